@@ -1,0 +1,1 @@
+"""A frame-exact Tetris engine."""

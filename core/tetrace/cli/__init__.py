@@ -1,0 +1,82 @@
+"""The `tetrace` command: one thin module a subcommand, each with a function of its own name.
+
+Those modules import the engine inside their function, so that `--help` never waits for numba.
+"""
+
+import importlib
+import logging
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from tetrace.cli import output
+from tetrace.errors import TetraceError
+
+COMMANDS = {
+    "Movies": [
+        "replay",
+        "verify",
+    ],
+    "Pictures": [],
+    "Rules and scores": [
+        "variants",
+    ],
+    "Many games": [],
+    "Speedrun research": [],
+}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tetrace {version('tetrace')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A frame-exact Tetris engine: historical versions, bugs included. Start with: tetrace demo"""
+
+
+def build() -> typer.Typer:
+    """The application, with every command."""
+    app = typer.Typer(
+        callback=_root, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+    )
+    for panel, names in COMMANDS.items():
+        for name in names:
+            module = importlib.import_module(f"tetrace.cli.{name}")
+            app.command(name, rich_help_panel=panel)(getattr(module, name))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    notices = logging.getLogger("tetrace")
+    notices.handlers = [logging.StreamHandler(sys.stderr)]
+    notices.setLevel(logging.INFO)
+    output.tolerate_any_encoding()
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: output.warn(str(message))
+            return int(build()(arguments, prog_name="tetrace", standalone_mode=False) or 0)
+    except TetraceError as error:
+        output.fail(str(error))
+    except MemoryError:
+        output.fail("not enough memory; ask for less at once")
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except Exception as error:
+        # typer does not export the class of its usage errors.
+        if not hasattr(error, "format_message"):
+            raise
+        if message := error.format_message():
+            output.fail(message)
+    return BAD_INPUT

@@ -1,0 +1,1 @@
+"""The files that researchers bring and take away: one module a format."""

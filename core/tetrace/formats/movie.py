@@ -1,0 +1,39 @@
+"""A movie: the buttons of every frame, and everything needed to start the game they belong to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from tetrace.engine.buttons import Buttons
+
+MAX_FRAMES = 20_000_000  # 92 hours at 60 frames a second; real movies reach two million
+
+
+@dataclass(frozen=True, eq=False)
+class Movie:
+    """The buttons of every frame, and how the game starts. Made by `read_movie`.
+
+    Attributes:
+        buttons: One byte a frame, as a uint8 array.
+        variant: The id of its game, or None if the file is of no game that tetrace knows.
+        start: "power-on", a state under a trace's column names, or keywords of `tetrace.new`
+            such as `{"level": 18, "seed": 2}`.
+        settings: The variant's switches.
+        supplied: Lists that stand in for the game's randomness, such as `pieces`.
+        authors: As the file names them.
+        comments: As the file gives them.
+        source: The file's path, for messages.
+        obstacle: Why it cannot be played under any variant, such as a savestate start.
+        identity: What the file says of its game, such as its platform and checksum.
+    """
+
+    buttons: Buttons
+    variant: str | None
+    start: str | Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    supplied: Mapping[str, Any] = field(default_factory=dict)
+    authors: tuple[str, ...] = ()
+    comments: tuple[str, ...] = ()
+    source: str = "movie"
+    obstacle: str | None = None
+    identity: Mapping[str, str] = field(default_factory=dict)

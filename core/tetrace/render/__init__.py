@@ -1,0 +1,1 @@
+"""Pictures of scenes. The only package that imports pillow."""
