@@ -18,6 +18,7 @@ COMMANDS = {
     "Movies": [
         "replay",
         "verify",
+        "convert",
     ],
     "Pictures": [],
     "Rules and scores": [

@@ -5,8 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tetrace.engine.buttons import Buttons
+from tetrace.errors import TetraceError
 
+POWER_ON = "power-on"
 MAX_FRAMES = 20_000_000  # 92 hours at 60 frames a second; real movies reach two million
+NO_MENUS = (
+    "this game's menus are not modelled, so it cannot be played from power-on: give the first "
+    "frame of play (--first-frame), with the pieces (--pieces) or the seed (--seed)"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +30,9 @@ class Movie:
         comments: As the file gives them.
         source: The file's path, for messages.
         obstacle: Why it cannot be played under any variant, such as a savestate start.
-        identity: What the file says of its game, such as its platform and checksum.
+        identity: What the file says of its game: `platform`, `title`, `md5`, `sha1`, `region`.
+        format: The kind of file that it was read from, such as "fm2" or "trace".
+        offset: Idle frames put before the file's first row, to line it up with power-on.
     """
 
     buttons: Buttons
@@ -37,3 +45,11 @@ class Movie:
     source: str = "movie"
     obstacle: str | None = None
     identity: Mapping[str, str] = field(default_factory=dict)
+    format: str = ""
+    offset: int = 0
+
+
+def check_length(frames: int) -> None:
+    """Refuse a movie that is over the limit."""
+    if frames > MAX_FRAMES:
+        raise TetraceError(f"more than the limit of {MAX_FRAMES:,} frames")

@@ -1,0 +1,50 @@
+"""`tetrace convert`."""
+
+from typing import Annotated
+
+import typer
+
+from tetrace.cli import output
+from tetrace.cli.movie_options import takes_movie
+from tetrace.cli.options import Json
+from tetrace.formats.movie import Movie
+
+
+@takes_movie
+def convert(
+    movie: Movie,
+    out: Annotated[
+        str,
+        typer.Argument(
+            metavar="OUT", help="The file to write: .fm2, .bk2, .csv, .csv.xz, .csv.gz."
+        ),
+    ],
+    out_offset: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Rows to drop from OUT's start. Unconfirmed default: 1 for bk2."
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a movie in another format, with its authors and comments."""
+    from tetrace.formats.movies import write_movie
+
+    write_movie(movie, out, offset=out_offset)
+    if as_json:
+        output.as_json(
+            {
+                "output": out,
+                "format": movie.format,
+                "variant": movie.variant,
+                "frames": len(movie.buttons),
+                "offset": movie.offset,
+                "authors": movie.authors,
+                "comments": movie.comments,
+                "identity": dict(movie.identity),
+            }
+        )
+    else:
+        game = movie.variant or movie.identity.get("title") or "an unnamed game"
+        credit = f" by {', '.join(movie.authors)}" if movie.authors else ""
+        output.say(f"Wrote {out}: {len(movie.buttons):,} frames of {game}{credit}")

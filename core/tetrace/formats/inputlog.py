@@ -1,0 +1,168 @@
+"""What the emulators' movies share: a header of `key value` lines, then one row a frame.
+
+A row is decoded to a code: the first pad's byte, with the flags below above it.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetrace.engine.buttons import Buttons
+from tetrace.errors import TetraceError, place, quote
+from tetrace.formats.movie import POWER_ON, Movie, check_length
+from tetrace.formats.source import Source
+
+RESET, OTHER_PAD, NO_FRAME = 0x100, 0x200, 0x400
+MAX_HEADER_LINES = 100_000
+MAX_HEADER = 16 << 20
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 1 << 17, 200
+_ROWS_A_WRITE = 1 << 16
+
+Codes = NDArray[np.uint16]
+Value = TypeVar("Value")
+
+
+class Memo(dict[str, Value]):
+    """`decode`, run once for each distinct text: a long movie has only a few hundred."""
+
+    def __init__(self, decode: Callable[[str], Value]) -> None:
+        self._decode = decode
+
+    def __missing__(self, text: str) -> Value:
+        value = self._decode(text)
+        if len(self) < _MOST_REMEMBERED and len(text) <= _LONGEST_REMEMBERED:
+            self[text] = value
+        return value
+
+    def each(self, texts: Sequence[str], lines: Sequence[int]) -> list[Value]:
+        """Every text's value. An error names its line."""
+        try:
+            return list(map(self.__getitem__, texts))
+        except TetraceError:
+            for text, line in zip(texts, lines, strict=True):
+                with place(f"line {line}"):
+                    self[text]
+            raise
+
+
+def split_log(source: Source) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """The lines before the first row, which begins with a bar, and the lists of lines from it."""
+    header: list[str] = []
+    size = 0
+    lists = source.lines()
+
+    def rest(number: int, lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+        yield number, lines
+        yield from lists
+
+    for number, lines in lists:
+        for i, line in enumerate(lines):
+            if line.lstrip().startswith("|"):
+                return header, rest(number + i, lines[i:])
+            header.append(line)
+            size += len(line)
+            if len(header) > MAX_HEADER_LINES or size > MAX_HEADER:
+                raise TetraceError(
+                    f"line {number + i}: the header is over the limit of "
+                    f"{MAX_HEADER_LINES:,} lines or {MAX_HEADER >> 20} MiB"
+                )
+    return header, lists
+
+
+def pairs(lines: Iterable[str]) -> list[tuple[str, str]]:
+    """The `key value` lines of a header, with the keys in lower case."""
+    parts = (line.split(None, 1) for line in lines)
+    return [(part[0].lower(), "".join(part[1:]).strip()) for part in parts if part]
+
+
+def is_set(header: Mapping[str, str], key: str) -> bool:
+    """Whether a yes-or-no key of a header is on."""
+    value = header.get(key.lower(), "").lower()
+    if value not in ("", "0", "1", "true", "false"):
+        raise TetraceError(f"{key} must be 0 or 1, not {quote(value)}")
+    return value in ("1", "true")
+
+
+def read_rows(
+    source: Source,
+    lists: Iterable[tuple[int, list[str]]],
+    decode: Callable[[str], int],
+    length: int | None = None,
+) -> Codes:
+    """The code of every row, or of the first `length`: what follows those is not input."""
+    memo = Memo(lambda line: decode(row) if (row := line.lstrip())[:1] == "|" else NO_FRAME)
+    parts, frames = [np.zeros(0, np.uint16)], 0
+    for number, lines in lists:
+        while lines and frames != length:
+            count = len(lines) if length is None else max(length - frames, 0)
+            wanted, lines = lines[:count], lines[count:]
+            codes = np.array(memo.each(wanted, range(number, number + len(wanted))), np.uint16)
+            parts.append(codes[codes != NO_FRAME])
+            source.skip(len(codes) - len(parts[-1]))
+            frames += len(parts[-1])
+            number += len(wanted)
+            check_length(frames)
+            if not len(parts[-1]):  # pass a run of blank lines in one step
+                run = next((i for i, line in enumerate(lines) if "|" in line), len(lines))
+                source.skip(run)
+                number, lines = number + run, lines[run:]
+        if frames == length:
+            break
+    return np.concatenate(parts)
+
+
+def pad_keys(column: str, bits: Sequence[int], released: str = ".") -> int:
+    """The byte of one pad's column. A button is known by its position, never by its letter."""
+    return sum(bit for mark, bit in zip(column, bits, strict=False) if mark not in released)
+
+
+def checksum(text: str, digits: int) -> str:
+    """A checksum in lower-case hex, or nothing if `text` is not one of that length."""
+    text = text.lower().removeprefix("0x")
+    return text if re.fullmatch(f"[0-9a-f]{{{digits}}}", text) and text.strip("0") else ""
+
+
+def emulator_movie(
+    format: str,
+    codes: Codes,
+    identity: Mapping[str, str],
+    authors: Iterable[str] = (),
+    comments: Iterable[str] = (),
+    obstacle: str | None = None,
+) -> Movie:
+    """The movie of an emulator's rows, with its game not yet looked up."""
+    check_length(len(codes))
+    resets = np.flatnonzero(codes[1:] & RESET)  # one on row 0 belongs to the boot
+    if obstacle is None and len(resets):
+        obstacle = f"it resets the console on row {resets[0] + 1:,}, which is not modelled"
+    if (codes & OTHER_PAD).any():
+        identity = {**identity, "pads": "more than one"}
+    return Movie(
+        buttons=codes.astype(np.uint8),
+        variant=None,
+        start=POWER_ON,
+        authors=tuple(filter(None, authors)),
+        comments=tuple(filter(None, comments)),
+        obstacle=obstacle,
+        identity={key: value for key, value in identity.items() if value},
+        format=format,
+    )
+
+
+def one_line(text: str) -> str:
+    """A user's text, made unable to start a header line or a row of its own."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+def write_rows(buttons: Buttons, row: str, letters: str, bits: Sequence[int]) -> Iterator[bytes]:
+    """The rows of a log: `row` with the pad's column in place of `{}`."""
+    columns = (
+        "".join(letter if keys & bit else "." for letter, bit in zip(letters, bits, strict=True))
+        for keys in range(256)
+    )
+    table = np.array([row.format(column).encode() for column in columns])
+    for at in range(0, len(buttons), _ROWS_A_WRITE):
+        yield table[buttons[at : at + _ROWS_A_WRITE]].tobytes()
