@@ -1,1 +1,67 @@
-"""A frame-exact Tetris engine."""
+"""tetrace: a frame-exact Tetris engine that reproduces historical versions, bugs included.
+
+The names in `__all__` are the public interface. Each is imported on first use, so that a program
+pays only for the parts that it needs.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tetrace.engine.buttons import Button
+    from tetrace.engine.ledger import Entry
+    from tetrace.errors import TetraceError, TetraceWarning
+    from tetrace.formats.movie import Movie
+    from tetrace.formats.movies import read_movie, write_movie
+    from tetrace.game import Game, load, new
+    from tetrace.research.calculator import score
+    from tetrace.research.playback import replay
+    from tetrace.research.verify import verify
+    from tetrace.variants import Variant, catalogue
+
+_HOMES = {
+    "Button": "engine.buttons",
+    "Entry": "engine.ledger",
+    "Game": "game",
+    "Movie": "formats.movie",
+    "TetraceError": "errors",
+    "TetraceWarning": "errors",
+    "Variant": "variants",
+    "catalogue": "variants",
+    "load": "game",
+    "new": "game",
+    "read_movie": "formats.movies",
+    "replay": "research.playback",
+    "score": "research.calculator",
+    "verify": "research.verify",
+    "write_movie": "formats.movies",
+}
+
+__all__ = [
+    "Button",
+    "Entry",
+    "Game",
+    "Movie",
+    "TetraceError",
+    "TetraceWarning",
+    "Variant",
+    "catalogue",
+    "load",
+    "new",
+    "read_movie",
+    "replay",
+    "score",
+    "verify",
+    "write_movie",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tetrace' has no attribute {name!r}")
+    value = globals()[name] = getattr(importlib.import_module(f"tetrace.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -25,7 +25,7 @@ LOOK = Look((60, 60, 60), BLACK, (9, 200, 200), WHITE, tuple(Tile(s, RED, BLUE) 
 T = Figure(((3, 1), (4, 1), (5, 1), (4, 2)), 1)
 FIELD = np.zeros((20, 10), np.int8)
 FIELD[-1, : len(STYLES)] = range(1, len(STYLES) + 1)
-SCENE = Scene("a-game", 120, 0, LOOK, FIELD, T, (T,), {"SCORE": "001200", "LINES": "4"})
+SCENE = Scene(LOOK, FIELD, T, (T,), {"SCORE": "001200", "LINES": "4"}, title="a-game", frame=120)
 
 cells = st.tuples(st.integers(-2, 16), st.integers(-4, 41))
 shapes = st.tuples(*[st.tuples(st.integers(0, 3), st.integers(0, 3))] * 4)
@@ -104,7 +104,7 @@ def test_any_scene_draws_whole_at_a_size_fixed_for_its_game(
     size, previews, counters, has_hold, moment
 ):
     empty = Scene(
-        "", None, 0, LOOK, np.zeros(size, np.int8), None, (None,) * len(previews),
+        LOOK, np.zeros(size, np.int8), None, (None,) * len(previews),
         dict.fromkeys(counters, ""), has_hold,
     )  # fmt: skip
     busy = replace(empty, previews=tuple(previews), counters=counters, **moment)

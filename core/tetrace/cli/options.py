@@ -13,7 +13,9 @@ VariantId = Annotated[
 ]
 Variant = Annotated[
     str | None,
-    typer.Option("--variant", metavar="ID", help="Play under this variant, whatever the file says."),
+    typer.Option(
+        "--variant", metavar="ID", help="Play under this variant, whatever the file says."
+    ),
 ]
 Settings = Annotated[
     list[str] | None,

@@ -49,6 +49,8 @@ def to_keys(buttons: object) -> int:
 
 def to_buttons(frames: object) -> Buttons:
     """A contiguous uint8 array, from an integer array, bytes or a sequence of frames."""
+    if type(frames) is np.ndarray and frames.dtype == np.uint8 and frames.flags.carray:
+        return frames
     if isinstance(frames, bytes | bytearray):
         frames = np.frombuffer(frames, np.uint8)
     if not isinstance(frames, np.ndarray):
@@ -66,4 +68,4 @@ def to_buttons(frames: object) -> Buttons:
             raise TetraceError(f"buttons must be whole numbers, not {frames.dtype}")
         if frames.min() < 0 or frames.max() > 255:
             raise TetraceError("buttons must be numbers from 0 to 255")
-    return np.ascontiguousarray(frames, np.uint8)
+    return np.require(frames, np.uint8, "CWE")  # one array type, so one compile

@@ -1,4 +1,4 @@
-"""What one frame looks like, in terms that hold no game rules. Machines make it; pictures show it."""
+"""What one frame looks like, with no game rules in it. Machines make it; pictures show it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Look(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """Four cells of one tile. In the field they are field cells; in a box, only their shape counts."""
+    """Four cells of one tile. In the field they are field cells; in a box only the shape counts."""
 
     cells: tuple[Cell, ...]
     tile: int
@@ -41,9 +41,6 @@ class Figure(NamedTuple):
 class Scene:
     """One frame. The field's size and the numbers of previews and counters are fixed for a game."""
 
-    title: str  # the variant's id
-    frame: int | None  # as a trace numbers it; None before the first frame
-    buttons: int
     look: Look
     field: NDArray[np.int8]  # tile numbers of the visible rows, top row first
     piece: Figure | None  # its cells may lie outside the visible rows
@@ -53,3 +50,6 @@ class Scene:
     hold: Figure | None = None
     ghost: Figure | None = None
     banner: str = ""  # such as PAUSE, GAME OVER or the name of a menu
+    title: str = ""  # the variant's id
+    frame: int | None = None  # as a trace numbers it; None before the first frame
+    buttons: int = 0

@@ -1,0 +1,18 @@
+"""The machines: one folder and one frame order each. They never import one another."""
+
+import importlib
+
+from tetrace.engine.machine import Machine
+from tetrace.errors import unknown
+
+NAMES = (
+    "nes",
+)  # fmt: skip
+
+
+def load(name: str) -> Machine:
+    """The machine in the folder of this name."""
+    if name not in NAMES:
+        raise unknown("machine", name, NAMES)
+    machine: Machine = importlib.import_module(f"{__name__}.{name}").MACHINE
+    return machine

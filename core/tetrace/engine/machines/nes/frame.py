@@ -1,0 +1,138 @@
+"""One frame: the tick, and then whatever the program was waiting to do.
+
+The program is one long routine that stops to wait for frames. `task` says where it stopped and
+`wait` for how long.
+"""
+
+from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, START, A, B
+from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.machines.nes.endings import leave_game, run_endings
+from tetrace.engine.machines.nes.menus import enter_legal, enter_title, run_menus
+from tetrace.engine.machines.nes.play import act
+from tetrace.engine.machines.nes.randomizer import stepped
+from tetrace.engine.machines.nes.records import (
+    AFTER_PHASE,
+    AFTER_STALL,
+    BEFORE_ENDING,
+    CLEAR,
+    COPIED,
+    CURTAIN,
+    DEMO_ENDED,
+    GAME,
+    GAME_LOADED,
+    GAME_RESET,
+    HEIGHT,
+    OVER,
+    PAUSE,
+    PAUSED,
+    PLAY,
+    SCORE,
+    Rules,
+    State,
+)
+
+RESET_COMBINATION = A | B | SELECT | START
+HALF_SPEED = LEFT | RIGHT | DOWN
+ROWS_A_FRAME = 4
+CLEAR_STEPS = 5
+
+RESET = reason("reset", kind="end")
+DEMO_OVER = reason("demo over", kind="end")
+
+
+@inner
+def tick(s: State) -> None:
+    """The vertical blank. Its copy of the board to the screen is what makes the entry delay."""
+    if s.phase == CLEAR:
+        if s.live:
+            s.redraw = 0
+            if s.frame_counter & 3 == 0:
+                s.animation += 1
+                if s.animation >= CLEAR_STEPS:
+                    s.phase = SCORE
+    elif s.live:
+        s.redraw = s.redraw + ROWS_A_FRAME if s.redraw < HEIGHT - ROWS_A_FRAME else COPIED
+    s.frame_counter = s.frame_counter + 1 & 0xFFFF
+    s.rng = stepped(s.rng)
+
+
+@inner
+def abandon(s: State, history: int, code: int, log: Log) -> None:
+    """Leave play by the reset combination or the end of the demo. Nothing is cleared."""
+    if not s.over:
+        note(log, code)
+    s.live = s.active = s.in_demo = 0
+    s.history, s.over = history, 1
+
+
+@inner
+def demo_buttons(s: State, r: Rules, keys: int, log: Log) -> int:
+    """What the demo holds in place of `keys`. When it ends, the real buttons are back."""
+    if s.task == GAME_LOADED:
+        return 0
+    scripted = wide(r.demo_script[at(s.demo_frame)])
+    if scripted >= 0 and keys & ~s.held != START:
+        s.demo_frame += 1
+        return scripted
+    abandon(s, DEMO_ENDED, DEMO_OVER, log)
+    s.frame_counter &= 255
+    enter_title(s, 0)
+    s.wait += 1  # this frame's own count is still to come
+    return keys
+
+
+@inner
+def resume(s: State, r: Rules, held: int, pressed: int, log: Log) -> None:
+    """Everything but an ordinary frame of play. It may hand the frame on to play."""
+    if s.wait:
+        s.wait -= 1
+        if s.wait:
+            return
+    if s.task >= BEFORE_ENDING:
+        run_endings(s, r, pressed, log)
+    elif s.task > PAUSED:
+        run_menus(s, r, held, pressed, log)
+
+
+@inner
+def step(s: State, r: Rules, keys: int, log: Log) -> None:
+    """Play one frame."""
+    if s.lags:
+        lagging = s.lags & 1
+        s.lags >>= 1
+        if lagging:
+            return
+    tick(s)
+    held = demo_buttons(s, r, keys, log) if s.in_demo else keys
+    pressed = held & ~s.held
+    s.held = held
+
+    if s.task != PLAY:
+        if s.task == PAUSED:
+            if pressed == START:
+                s.screen, s.task, s.live, s.redraw = GAME, PLAY, 1, 0
+            return
+        resume(s, r, held, pressed, log)
+    if s.task == PLAY:
+        s.fall_timer = s.fall_timer + 1 & 255
+        if pressed & SELECT:
+            s.preview ^= 1
+        if s.phase == OVER:
+            leave_game(s)
+            return
+        act(s, r, held, pressed, log)
+        if held != HALF_SPEED and not held & START:
+            return  # nearly every frame
+        if s.task == PLAY:
+            s.task = AFTER_PHASE
+
+    if s.task == AFTER_PHASE and held == RESET_COMBINATION:
+        abandon(s, GAME_RESET, RESET, log)
+        enter_legal(s, r)
+    elif s.task == AFTER_PHASE and held == HALF_SPEED:
+        s.task = AFTER_STALL
+    elif s.task <= AFTER_STALL:
+        s.task = PLAY
+        if pressed & START and s.live and s.phase < CURTAIN:
+            s.screen, s.task, s.live = PAUSE, PAUSED, 0

@@ -1,0 +1,147 @@
+"""From power-on to a game: the legal screen, the title and the two menus."""
+
+from tetrace.engine.buttons import DOWN, LEFT, RIGHT, START, UP, A, B
+from tetrace.engine.jit import inner, wide
+from tetrace.engine.ledger import Log
+from tetrace.engine.machines.nes.randomizer import draw_digit
+from tetrace.engine.machines.nes.records import (
+    A_TYPE,
+    B_TYPE,
+    BEFORE_DEMO,
+    BOOTED,
+    DEMO,
+    DEMO_ENDED,
+    GAME,
+    GAME_LOAD,
+    GAME_LOADED,
+    GAME_RESET,
+    LEGAL,
+    LEVEL_MENU,
+    LEVEL_MENU_LOADED,
+    MAKING_GARBAGE,
+    NAME_ENTRY,
+    NOTHING_PLAYED,
+    ON_LEGAL,
+    ON_LEVEL_MENU,
+    ON_TITLE,
+    ON_TYPE_MENU,
+    PLAY,
+    TITLE,
+    TITLE_LOADED,
+    TYPE_MENU,
+    Rules,
+    State,
+)
+from tetrace.engine.machines.nes.setup import (
+    GARBAGE_ROWS,
+    deal_opening,
+    make_garbage_row,
+    trim_garbage,
+    wipe,
+)
+
+LOAD_FRAMES = 4
+DEMO_TIME = 5  # in the upper byte of `frame_counter`
+
+
+@inner
+def load(s: State, screen: int, task: int, extra: int) -> None:
+    """Change screen. `task` runs on the last frame of the load, which begins `extra` frames on."""
+    s.screen, s.task, s.wait = screen, task, LOAD_FRAMES + extra
+    if screen == LEVEL_MENU or screen == NAME_ENTRY:  # noqa: SIM109 (numba compiles `in` slowly)
+        s.lags = 2 << extra
+
+
+@inner
+def enter_legal(s: State, r: Rules) -> None:
+    load(s, LEGAL, ON_LEGAL, wide(r.legal_wait))
+    s.timer = r.legal_wait
+
+
+@inner
+def enter_title(s: State, extra: int) -> None:
+    s.preview = 1
+    load(s, TITLE, TITLE_LOADED, extra)
+
+
+@inner
+def moved_on_grid(choice: int, columns: int, pressed: int) -> int:
+    """The cursor on a grid of two rows."""
+    if pressed == RIGHT:
+        return min(choice + 1, 2 * columns - 1)
+    if pressed == LEFT:
+        return max(choice - 1, 0)
+    if pressed == DOWN and choice < columns:
+        return choice + columns
+    if pressed == UP and choice >= columns:
+        return choice - columns
+    return choice
+
+
+@inner
+def on_level_menu(s: State, held: int, pressed: int, after_demo: int) -> None:
+    if pressed == B:
+        load(s, TYPE_MENU, ON_TYPE_MENU, after_demo)
+    elif pressed == START:
+        if held == A | START:
+            s.start_level = s.start_level % 10 + 10
+        load(s, GAME_LOAD, GAME_LOADED, 0)
+    else:
+        if pressed == A and s.game_type == B_TYPE:
+            s.on_height_grid ^= 1
+        elif s.on_height_grid:
+            s.height = moved_on_grid(wide(s.height), 3, pressed)
+        else:
+            s.start_level = moved_on_grid(wide(s.start_level), 5, pressed)
+        for _ in range(2):  # thrown away, but they move the register
+            draw_digit(s)
+
+
+@inner
+def run_menus(s: State, r: Rules, held: int, pressed: int, log: Log) -> None:
+    """Do the task that is due, from BOOTED to MAKING_GARBAGE."""
+    task = s.task
+    after_demo = wide(s.history == DEMO_ENDED)
+    if task == BOOTED:
+        enter_legal(s, r)
+    elif task == ON_LEGAL:
+        if pressed == START or s.timer == 0:
+            enter_title(s, 0)
+        else:
+            s.timer -= 1
+    elif task == TITLE_LOADED:
+        s.frame_counter &= 255
+        s.task = ON_TITLE
+    elif task == ON_TITLE and pressed == START:
+        load(s, TYPE_MENU, ON_TYPE_MENU, after_demo)
+    elif task == ON_TITLE and s.frame_counter >> 8 != DEMO_TIME:
+        pass
+    elif task == ON_TITLE and s.history == GAME_RESET:
+        s.task = BEFORE_DEMO
+    elif task <= BEFORE_DEMO:
+        s.game_type, s.start_level, s.in_demo = A_TYPE, 0, 1
+        load(s, GAME_LOAD, GAME_LOADED, 0)
+    elif task == ON_TYPE_MENU:
+        if pressed == LEFT or pressed == RIGHT:  # noqa: SIM109
+            s.game_type = A_TYPE if pressed == LEFT else B_TYPE
+        elif pressed == START:
+            load(s, LEVEL_MENU, LEVEL_MENU_LOADED, after_demo)
+        elif pressed == B:
+            s.frame_counter &= 255
+            enter_title(s, wide(s.history == NOTHING_PLAYED))
+    elif task <= ON_LEVEL_MENU:
+        if task == LEVEL_MENU_LOADED:
+            s.start_level %= 10
+            s.on_height_grid, s.task = 0, ON_LEVEL_MENU
+        on_level_menu(s, held, pressed, after_demo)
+    elif task == GAME_LOADED:
+        wipe(s, log)
+        deal_opening(s, r, log)
+        s.task, s.timer = MAKING_GARBAGE, 0
+    elif s.game_type == B_TYPE and s.timer < GARBAGE_ROWS:
+        make_garbage_row(s, wide(s.timer))
+        s.timer += 1
+    else:
+        if s.game_type == B_TYPE:
+            trim_garbage(s)
+        s.screen, s.task = DEMO if s.in_demo else GAME, PLAY

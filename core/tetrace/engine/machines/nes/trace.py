@@ -1,0 +1,149 @@
+"""The NES trace's columns, and a start state given under their names."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from tetrace.engine import columns as text
+from tetrace.engine.buttons import SPELLINGS, to_keys
+from tetrace.engine.common import PIECES
+from tetrace.engine.machines.nes import records
+from tetrace.engine.machines.nes.field import mirror_tiles
+from tetrace.engine.machines.nes.play import LAST_TURN
+from tetrace.engine.machines.nes.randomizer import OFFSETS
+from tetrace.engine.machines.nes.records import ABOVE, HEIGHT, WIDTH, Rules, State
+from tetrace.engine.machines.nes.scoring import line_digits, value_of
+from tetrace.engine.records import Records, annotations, whole
+from tetrace.errors import TetraceError, quote
+
+TILE_MARKS = ".123#"
+_TO_MARKS = bytes.maketrans(bytes(range(5)), TILE_MARKS.encode())
+_PLAIN_NUMBERS = (
+    *("frame_counter", "spawn_count", "das", "drop_points", "cleared", "start_level", "height"),
+    *("preview", "x", "y", "level", "fall_timer", "soft_drop", "redraw"),
+)
+_OTHER_KEYS = (
+    *("screen", "phase", "game_type", "piece", "orientation", "next", "rng", "score", "lines"),
+    *("held", "statistics", "board", "tiles"),
+)
+
+
+def _spell_count(count: int) -> str:
+    return f"{line_digits(count):04X}"
+
+
+def _read_count(name: str, spelt: Any) -> int:
+    digits = text.read_hex(name, spelt, 4)
+    if not spelt[2:].isdecimal():
+        raise TetraceError(f"{name} must end in two decimal digits, not {quote(spelt)}")
+    return (digits >> 8) * 100 + int(spelt[2:])
+
+
+def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
+    """The columns of the recordings, in their order."""
+    booted, playing = tape["screen"] != records.BOOT, tape["screen"] >= records.GAME
+    opening = playing & ((before["screen"] < records.GAME) | (before["frame"] == 0))
+    shown = tape["shown"] == 1
+
+    def in_play(name: str, spelling: Any = str) -> text.Column:
+        return text.only(playing, text.spell(tape[name], spelling))
+
+    def always(name: str, spelling: Any = str) -> text.Column:
+        return text.only(booted, text.spell(tape[name], spelling))
+
+    def when_changed(name: str, part: slice, spelling: Any) -> text.Column:
+        changed = text.differs(tape[name][:, part], before[name][:, part])
+        return text.sparse(opening | playing & changed, tape[name][:, part], spelling)
+
+    return {
+        "screen": text.named(tape["screen"], records.SCREENS),
+        "phase": in_play("phase", records.PHASES.__getitem__),
+        "piece": text.only(playing, text.only(shown, text.named(tape["piece"], PIECES), "-")),
+        "orientation": text.only(playing, text.only(shown, text.spell(tape["turn"]), "-")),
+        "x": in_play("x"),
+        "y": in_play("y"),
+        "next": in_play("next", PIECES.__getitem__),
+        "score": in_play("score_digits", "{:06X}".format),
+        "lines": in_play("lines", _spell_count),
+        "level": in_play("level"),
+        "das": always("das"),
+        "fall_timer": in_play("fall_timer"),
+        "soft_drop": in_play("soft_drop"),
+        "rng": always("rng", "{:04X}".format),
+        "board": when_changed("rows", slice(ABOVE, ABOVE + HEIGHT), text.spell_rows),
+        "lag": text.spell(before["lags"] & 1),
+        "frame_counter": always("frame_counter"),
+        "spawn_count": always("spawn_count"),
+        "drop_points": always("drop_points"),
+        "cleared": always("cleared"),
+        "redraw": in_play("redraw"),
+        "game_type": always("game_type", records.GAME_TYPES.__getitem__),
+        "start_level": always("start_level"),
+        "height": always("height"),
+        "preview": always("preview"),
+        "script": text.only(tape["screen"] == records.DEMO, text.named(tape["held"], SPELLINGS)),
+        "tiles": when_changed(
+            "tiles", slice(None), lambda tiles: tiles.tobytes().translate(_TO_MARKS).decode()
+        ),
+    }
+
+
+def totals(s: State) -> dict[str, Any]:
+    """The piece statistics, as a recording's header has them."""
+    counts = {letter: _spell_count(int(s.statistics[i])) for i, letter in enumerate(PIECES)}
+    return {"final_statistics": counts}
+
+
+def options_in(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The mode of a given state."""
+    return {"mode": given["game_type"]} if "game_type" in given else {}
+
+
+def restore(s: State, r: Rules, given: Mapping[str, Any]) -> None:
+    """Take on a state in which a piece is falling. Keys that are left out are as in a new game."""
+    text.refuse_others(given, _PLAIN_NUMBERS + _OTHER_KEYS)
+    text.read_name("screen", given.get("screen", "game"), ["game"])
+    text.read_name("phase", given.get("phase", "falling"), ["falling"])
+    fields = annotations(State)
+    text.read_numbers(s, given, {name: fields[name] for name in _PLAIN_NUMBERS})
+    s.piece = text.read_name("piece", given.get("piece", PIECES[s.piece]), PIECES)
+    s.next = text.read_name("next", given.get("next", PIECES[s.next]), PIECES)
+    s.previous_offset = OFFSETS[s.next]
+    s.turn = whole("orientation", given.get("orientation", 0), 0, LAST_TURN[s.piece])
+    s.held = s.buttons = to_keys(given.get("held", ""))
+    if "rng" in given:
+        s.rng = text.read_hex("rng", given["rng"], 4)
+    if "score" in given:
+        s.score_digits = text.read_hex("score", given["score"], 6)
+        s.score = value_of(s.score_digits)
+    if "lines" in given:
+        s.lines = _read_count("lines", given["lines"])
+    statistics = given.get("statistics", {})
+    if not isinstance(statistics, Mapping):
+        raise TetraceError(f"statistics must give a count for each piece, not {quote(statistics)}")
+    for letter, count in statistics.items():
+        s.statistics[text.read_name("statistics", letter, PIECES)] = _read_count(letter, count)
+    _restore_board(s, given)
+
+
+def _restore_board(s: Any, given: Mapping[str, Any]) -> None:
+    rows = text.read_rows("board", given["board"], HEIGHT) if "board" in given else None
+    if "tiles" in given:
+        marks = given["tiles"]
+        if not isinstance(marks, str) or len(marks) != records.CELLS or marks.strip(TILE_MARKS):
+            raise TetraceError(f"tiles must be {records.CELLS} characters from {TILE_MARKS}")
+        s.tiles[:] = [TILE_MARKS.index(mark) for mark in marks]
+    elif rows is not None:
+        s.tiles[: HEIGHT * WIDTH] = (np.array(rows)[:, None] >> np.arange(WIDTH) & 1).ravel()
+    mirror_tiles(s)
+    if rows is not None and rows != s.rows[ABOVE : ABOVE + HEIGHT].tolist():
+        raise TetraceError("board and tiles disagree")
+
+
+def check(s: State, r: Rules) -> None:
+    """Refuse what the console cannot reach and the engine should not run."""
+    if s.rng == 0 or s.rng == 1:
+        raise TetraceError("rng is a dead seed: the register would stay at 0")
+    if s.score != value_of(s.score_digits):
+        raise TetraceError("score and score_digits disagree")

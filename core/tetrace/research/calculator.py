@@ -1,0 +1,153 @@
+"""The score calculator: what a run of pieces would score, by the scorer that play uses."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tetrace import variants
+from tetrace.engine.ledger import Entry, file_entries
+from tetrace.engine.moves import (
+    FULL_SPIN,
+    LIFE_LOST,
+    MINI_SPIN,
+    NO_SPIN,
+    PERFECT_CLEAR,
+    STAGE_CLEAR,
+    Move,
+)
+from tetrace.errors import TetraceError, place, quote, unknown
+from tetrace.game import Game, new
+
+MAX_EVENTS = 20_000  # with repeats; the longest real games have about 10,000 pieces
+
+_CLEARS = ("single", "double", "triple")
+EVENTS = {
+    "none": (0, NO_SPIN),
+    **{name: (rows, NO_SPIN) for rows, name in enumerate(_CLEARS, 1)},
+    "tetris": (4, NO_SPIN),
+    "quad": (4, NO_SPIN),
+    "tspin": (0, FULL_SPIN),
+    **{f"tspin-{name}": (rows, FULL_SPIN) for rows, name in enumerate(_CLEARS, 1)},
+    "mini": (0, MINI_SPIN),
+    **{f"mini-{name}": (rows, MINI_SPIN) for rows, name in enumerate(_CLEARS[:2], 1)},
+    STAGE_CLEAR: (0, NO_SPIN),
+    LIFE_LOST: (0, NO_SPIN),
+}
+_REPEAT = re.compile(r"[*x](\d{1,12})(?=\+|$)", re.ASCII)
+_MARK = re.compile(r"([a-z][a-z_-]*)(?:=(\d{1,12}))?", re.ASCII)
+
+
+class Step(NamedTuple):
+    """One event, its working, and the totals after it."""
+
+    event: str
+    points: int
+    working: tuple[Entry, ...]
+    score: int
+    banked: int
+    lines: int
+    level: int
+
+
+@dataclass(frozen=True)
+class Calculation:
+    """What `tetrace.score` found. `caveat` says so if it rests on an assumed rule."""
+
+    variant: str
+    score: int
+    banked: int
+    lines: int
+    level: int
+    steps: tuple[Step, ...]
+    caveat: str | None
+
+
+def parse_event(text: str) -> tuple[Move, int]:
+    """An event such as `tetris+soft=3*43`, as a move and its repeat count."""
+    spelt = text.strip().lower()
+    repeat = _REPEAT.search(spelt)
+    name, *parts = _REPEAT.sub("", spelt, count=1).split("+")
+    name = name.replace("t-spin", "tspin").replace("_", "-")
+    if name not in EVENTS:
+        raise unknown("event", name, EVENTS)
+    marks: dict[str, int] = {}
+    for part in parts:
+        if not (mark := _MARK.fullmatch(part)):
+            raise TetraceError(f"{quote('+' + part)} should look like +pc or +soft=8")
+        if mark[1] in marks:
+            raise TetraceError(f"+{mark[1]} is given twice")
+        marks[mark[1]] = int(mark[2] or 1)
+    rows, spin = EVENTS[name]
+    if marks.get(PERFECT_CLEAR) and not rows:
+        raise TetraceError("a perfect clear needs a piece that clears rows")
+    if repeat and not int(repeat[1]):
+        raise TetraceError("a repeat count must be at least 1")
+    return Move(name, rows, spin, marks), int(repeat[1]) if repeat else 1
+
+
+def spell_event(move: Move) -> str:
+    """The reverse of `parse_event`, for one piece."""
+    marks = (f"+{k}" if k == PERFECT_CLEAR else f"+{k}={v}" for k, v in move.marks.items())
+    return move.name + "".join(marks)
+
+
+def parse_events(events: str | Iterable[str]) -> list[Move]:
+    """The moves of some events, with repeats written out."""
+    moves: list[Move] = []
+    for text in _words(events):
+        with place(f"event {quote(text)}"):
+            move, count = parse_event(text)
+            if len(moves) + count > MAX_EVENTS:
+                raise TetraceError(f"more than the limit of {MAX_EVENTS:,} events")
+        moves += [move] * count
+    return moves
+
+
+def _words(events: str | Iterable[str]) -> Iterator[str]:
+    for text in [events] if isinstance(events, str) or not isinstance(events, Iterable) else events:
+        if not isinstance(text, str):
+            raise TetraceError(f"an event is text such as 'tetris', not {quote(text)}")
+        yield from text.replace(",", " ").split()
+
+
+def apply(game: Game, move: Move) -> Step:
+    """Score one move in `game`, whose board is left as it is."""
+    s, log, before = game._states[0], game._logs[0], game.score
+    if game.over:
+        raise TetraceError("the game is over by then")
+    game.variant.machine.score_move(s, game._opening.rules[0], move, log)
+    game._keep(file_entries(s, log, game._book, 0))
+    working = tuple(entry for entry in game._read() if entry.kind != "clear")
+    totals = game.score, game.banked, game.lines, game.level
+    return Step(spell_event(move), game.score - before, working, *totals)
+
+
+def score(
+    variant: variants.Name,
+    events: str | Iterable[str],
+    *,
+    level: int | None = None,
+    lines: int | None = None,
+    score: int | None = None,
+    **settings: Any,
+) -> Calculation:
+    """Score a run of pieces.
+
+    Args:
+        variant: An id, an alias or the path of a .toml file.
+        events: One for each piece, such as `["tetris*3", "none+soft=8"]` or the same as one text.
+        level: The level now.
+        lines: The line count now.
+        score: The score now.
+        settings: The variant's switches.
+    """
+    moves = parse_events(events)
+    game = new(variant, level=level, lines=lines, score=score, **settings)
+    game._read()
+    steps = []
+    for number, move in enumerate(moves, 1):
+        with place(f"{game.variant.id}: event {number}, {spell_event(move)}"):
+            steps.append(apply(game, move))
+    totals = game.score, game.banked, game.lines, game.level
+    return Calculation(game.variant.id, *totals, tuple(steps), game.variant.caveat("scoring"))

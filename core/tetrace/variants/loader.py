@@ -1,0 +1,226 @@
+"""Reading a variant file, and checking its rules against those that its machine has."""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from tetrace.engine import machines
+from tetrace.engine.records import whole
+from tetrace.engine.schema import OPTION, Choice, Rule
+from tetrace.errors import TetraceError, place, quote, unknown
+from tetrace.variants.variant import ASSUMED, GRADES, VERIFIED, Claim, Definition, Preset, Variant
+
+FORMAT = 1
+NO_SOURCE = "no source given"
+_KEYS: dict[str, Any] = {
+    **dict.fromkeys(("id", "name", "family", "machine", "extends", "recorded_from"), str),
+    **dict.fromkeys(("format", "revision"), int),
+    **dict.fromkeys(("aliases", "not_modelled"), list),
+    **dict.fromkeys(("program", "sources", "rules", "presets"), dict),
+    "frame_rate": int | float,
+}
+_PROGRAM_KEYS: dict[str, Any] = {
+    **dict.fromkeys(("platform", "md5", "title", "header_check", "checksum"), str),
+    "sha1": list,
+    "pal": bool,
+}
+_CLAIM_KEYS: dict[str, Any] = {"value": object, "note": str, **dict.fromkeys(GRADES, str)}
+_TYPE_NAMES = {str: "text", list: "a list of texts", dict: "a table", bool: "true or false"}
+
+
+def _check_keys(table: Mapping[str, Any], kinds: Mapping[str, Any]) -> None:
+    for key, value in table.items():
+        if key not in kinds:
+            raise unknown("key", key, kinds)
+        listed = value if kinds[key] is list and isinstance(value, list) else []
+        if not isinstance(value, kinds[key]) or not all(isinstance(each, str) for each in listed):
+            wanted = _TYPE_NAMES.get(kinds[key], "a number")
+            raise TetraceError(f"{key} must be {wanted}, not {quote(value)}")
+
+
+def _claim(entry: Any, sources: Mapping[str, str]) -> Claim:
+    """A bare value, or a table of `value`, one grade with its source, and a `note`."""
+    if not isinstance(entry, dict):
+        return Claim(entry, ASSUMED, NO_SOURCE)
+    _check_keys(entry, _CLAIM_KEYS)
+    grades = [grade for grade in GRADES if grade in entry]
+    if len(grades) > 1:
+        raise TetraceError(f"give one grade, not {' and '.join(grades)}")
+    grade = grades[0] if grades else ASSUMED
+    source = entry.get(grade, NO_SOURCE)
+    keys = [key.strip() for key in source.split(",")]
+    if grade != VERIFIED and all(key in sources for key in keys):
+        source = "; ".join(sources[key] for key in keys)
+    return Claim(entry.get("value"), grade, source, entry.get("note", ""))
+
+
+def _claims(table: Any, schema: Mapping[str, Rule], sources: Mapping[str, str]) -> dict[str, Claim]:
+    if not isinstance(table, dict):
+        raise TetraceError(f"must be a table of rules, not {quote(table)}")
+    claims = {}
+    for name, entry in table.items():
+        if name not in schema:
+            raise unknown("rule", name, schema)
+        with place(name):
+            claims[name] = _claim(entry, sources)
+    return claims
+
+
+def _preset(table: Any, schema: Mapping[str, Rule], sources: Mapping[str, str]) -> Preset:
+    if not isinstance(table, dict):
+        raise TetraceError(f"must be a table, not {quote(table)}")
+    choices = {}
+    for choice in [key for key in table if key not in ("about", "default")]:
+        with place(choice):
+            choices[choice] = _claims(table[choice], schema, sources)
+    default = list(choices)[Choice(*choices).parse("default", table.get("default"))]
+    return Preset(str(table.get("about", "")), default, choices)
+
+
+def _inherit(
+    parent: Definition, own: Mapping[str, Claim]
+) -> tuple[dict[str, Claim], dict[str, Preset]]:
+    """The parent's rules and presets. What is known of one game is only assumed of another."""
+
+    def borrowed(claims: Mapping[str, Claim]) -> dict[str, Claim]:
+        return {name: Claim(c.value, ASSUMED, f"as in {parent.id}") for name, c in claims.items()}
+
+    inherited, presets = borrowed({**parent.inherited, **parent.own}), {}
+    for name, (about, default, choices) in parent.presets.items():
+        if any(own.keys() & claims.keys() for claims in choices.values()):
+            inherited |= borrowed(choices[default])  # this file settles what the preset chose
+        else:
+            presets[name] = Preset(about, default, {k: borrowed(c) for k, c in choices.items()})
+    return inherited, presets
+
+
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise TetraceError(f"not valid TOML: {str(error)[:200]}") from None
+    if table.get("format", FORMAT) != FORMAT:
+        raise TetraceError(f"format {quote(table['format'])} is not known; this reads {FORMAT}")
+    for key in table.keys() - _KEYS.keys():
+        raise TetraceError(f"{unknown('key', key, _KEYS)} (rules go under a line '[rules]')")
+    _check_keys(table, _KEYS)
+    with place("[program]"):
+        _check_keys(table.get("program", {}), _PROGRAM_KEYS)
+    with place("[sources]"):
+        _check_keys(table.get("sources", {}), dict.fromkeys(table.get("sources", {}), str))
+    return table
+
+
+def parse(
+    text: str, look_up: Callable[[str], Definition], *, reference: str, built_in: bool
+) -> Definition:
+    """A variant file. `look_up` finds the built-in variant that it extends."""
+    table = _toml(text)
+    with place("extends"):
+        parent = look_up(table["extends"]) if "extends" in table else None
+    if parent is None and "machine" not in table:
+        raise TetraceError('it needs a line such as extends = "nes-ntsc", or one naming a machine')
+    machine = machines.load(table.get("machine") or (parent.machine.name if parent else ""))
+    if parent and parent.machine is not machine:
+        raise TetraceError(f"{parent.id} runs on the {parent.machine.name} machine, not this one")
+    if parent and built_in and parent.extends:
+        raise TetraceError(f"{parent.id} extends another itself; one level is allowed")
+
+    sources = table.get("sources", {})
+    with place("[rules]"):
+        own = _claims(table.get("rules", {}), machine.schema, sources)
+    inherited, presets = _inherit(parent, own) if parent else ({}, {})
+    for name, preset in table.get("presets", {}).items():
+        with place(f"[presets.{name}]"):
+            presets[name] = _preset(preset, machine.schema, sources)
+
+    variant_id = table.get("id", re.sub(r"[^\w.-]", "-", PurePath(reference).stem)[:40])
+    if not re.fullmatch(r"[\w.-]{1,40}", variant_id):
+        raise TetraceError(
+            f"id {quote(variant_id)} must be 1 to 40 letters, digits, dots or dashes"
+        )
+    frame_rate = table.get("frame_rate", parent.frame_rate if parent else 60)
+    if not 1 <= frame_rate <= 1000:
+        raise TetraceError(f"frame_rate must be from 1 to 1,000, not {quote(frame_rate)}")
+    model = None if built_in else parent  # a user's variant is still, at heart, that game
+    return Definition(
+        reference=reference,
+        text=None if built_in else text,
+        id=variant_id,
+        name=table.get("name", variant_id),
+        family=table.get("family", parent.family if parent else ""),
+        aliases=tuple(table.get("aliases", ())),
+        revision=whole("revision", table.get("revision", 1), 1, 1 << 30),
+        frame_rate=float(frame_rate),
+        machine=machine,
+        extends=parent.id if parent else None,
+        recorded_from=table.get("recorded_from", ""),
+        not_modelled=tuple(table.get("not_modelled", model.not_modelled if model else ())),
+        program=table.get("program", model.program if model else {}),
+        inherited=inherited,
+        own=own,
+        presets=presets,
+    )
+
+
+def _unmet(rule: Rule, schema: Mapping[str, Rule], stored: Mapping[str, Any]) -> str | None:
+    """The condition that keeps this rule from having any effect, if there is one."""
+    for key, values in (rule.when or {}).items():
+        kind = schema[key].kind
+        assert kind is not None
+        if stored.get(key) not in [kind.parse(key, value) for value in values]:
+            return f"{key} is {' or '.join(str(value).lower() for value in values)}"
+    return None
+
+
+def _with_settings(definition: Definition, settings: Mapping[str, Any]) -> dict[str, Claim]:
+    schema = definition.machine.schema
+    claims = {**definition.inherited, **definition.own}
+    for name, preset in definition.presets.items():
+        chosen = Choice(*preset.choices).parse(name, str(settings.get(name, preset.default)))
+        claims |= list(preset.choices.values())[chosen]
+    for name, value in settings.items():
+        if name in definition.presets:
+            continue
+        if name not in schema or schema[name].kind is None:
+            settable = [key for key, rule in schema.items() if rule.kind]
+            raise unknown("setting", name, [*definition.presets, *settable])
+        if name not in claims or claims[name].value != value:
+            claims[name] = Claim(value, ASSUMED, "changed by a setting")
+    return claims
+
+
+def resolve(definition: Definition, settings: Mapping[str, Any]) -> Variant:
+    """The variant that a definition and a user's settings make together."""
+    schema = definition.machine.schema
+    settings = {
+        name: value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+        for name, value in settings.items()
+    }
+    claims = _with_settings(definition, settings)
+    stated = settings or definition.own  # a setting may switch off what the file's rules rest on
+    stored: dict[str, Any] = {}
+    kept: dict[str, Claim] = {}
+    for name, rule in schema.items():
+        claim = claims.get(name)
+        if condition := _unmet(rule, schema, stored):
+            if name in stated:
+                raise TetraceError(f"{name} has no effect unless {condition}")
+            continue
+        if claim is None and rule.default is None and rule.axis != OPTION:
+            if rule.kind is not None:
+                raise TetraceError(f"the rule {name} is missing ({rule.about})")
+            claim = Claim(None, ASSUMED, NO_SOURCE)
+        if rule.kind is not None:
+            stored[name] = rule.kind.parse(name, claim.value if claim else rule.default)
+        elif claim and claim.value is not None:
+            raise TetraceError(f"{name} is built into the machine: give its evidence, not a value")
+        if claim:
+            kept[name] = claim
+    variant = Variant(definition, settings, kept, stored)
+    _ = variant.rules  # the machine's own checks belong to loading
+    return variant

@@ -1,0 +1,166 @@
+"""A variant that is ready to play: its rules, the evidence for each, and their compiled form."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tetrace.engine.machine import Machine
+from tetrace.engine.records import Records, dtype_of
+from tetrace.engine.schema import AXES, OPTION
+
+VERIFIED, DOCUMENTED, ASSUMED = GRADES = ("verified", "documented", "assumed")  # strongest first
+
+
+class Claim(NamedTuple):
+    """One rule as a file states it."""
+
+    value: Any  # None for a fact that is built into the machine
+    grade: str
+    source: str  # a recording, a citation, or the reason for assuming it
+    note: str = ""
+
+
+class Preset(NamedTuple):
+    """A setting that picks one of several sets of rules, such as an arcade's difficulty."""
+
+    about: str
+    default: str
+    choices: Mapping[str, Mapping[str, Claim]]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Definition:
+    """A variant file, read and merged with the one that it extends."""
+
+    reference: str  # the id of a built-in variant, or the path of a user's
+    text: str | None  # of a user's file, so that a saved game can carry it
+    id: str
+    name: str
+    family: str
+    aliases: tuple[str, ...]
+    revision: int
+    frame_rate: float
+    machine: Machine
+    extends: str | None
+    recorded_from: str
+    not_modelled: tuple[str, ...]
+    program: Mapping[str, Any]
+    inherited: Mapping[str, Claim]
+    own: Mapping[str, Claim]
+    presets: Mapping[str, Preset]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Variant:
+    """One version of the game, with the user's settings applied.
+
+    Public are `id`, `name`, `revision`, `frame_rate`, `settings`, `claims`, `grades`,
+    `frame_exact` and `caveat`. The other members serve tetrace's own modules, and may change.
+
+    Attributes:
+        settings: What the user changed.
+        claims: Each rule's `value`, `grade`, `source` and `note`, by its name.
+    """
+
+    definition: Definition
+    settings: Mapping[str, Any]
+    claims: Mapping[str, Claim]
+    stored: Mapping[str, Any]  # each value as its field holds it
+
+    def __repr__(self) -> str:
+        return f"<Variant {self.id}>"
+
+    @property
+    def id(self) -> str:
+        """The short name, such as "nes-ntsc"."""
+        return self.definition.id
+
+    @property
+    def name(self) -> str:
+        """The game's title, platform and year."""
+        return self.definition.name
+
+    @property
+    def family(self) -> str:
+        """The group of games whose scoring it shares."""
+        return self.definition.family
+
+    @property
+    def revision(self) -> int:
+        """Rises whenever a correction changes how it plays."""
+        return self.definition.revision
+
+    @property
+    def frame_rate(self) -> float:
+        """Frames a second."""
+        return self.definition.frame_rate
+
+    @property
+    def reference(self) -> str:
+        """What names it in a file: its id, or the path of a user's variant."""
+        return self.definition.reference
+
+    @property
+    def program(self) -> Mapping[str, Any]:
+        """The platform and checksums by which an emulator's movie names it."""
+        return self.definition.program
+
+    @property
+    def machine(self) -> Machine:
+        """The frame order that it runs on."""
+        return self.definition.machine
+
+    @property
+    def graded(self) -> dict[str, Claim]:
+        """The claims about the game itself, without the player's options."""
+        schema = self.machine.schema
+        return {name: claim for name, claim in self.claims.items() if schema[name].axis != OPTION}
+
+    @cached_property
+    def grades(self) -> dict[str, str]:
+        """Timing, randomizer and scoring, each graded by its weakest rule."""
+        grades = dict.fromkeys(AXES, VERIFIED)
+        for name, claim in self.claims.items():
+            if (axis := self.machine.schema[name].axis) in grades:
+                grades[axis] = max(grades[axis], claim.grade, key=GRADES.index)
+        return grades
+
+    @cached_property
+    def frame_exact(self) -> bool:
+        """Whether these very rules match recordings of the original, frame by frame."""
+        stated = self.definition.own
+        unchanged = all(stated.get(name) == claim for name, claim in self.graded.items())
+        return bool(self.definition.recorded_from) and self.definition.text is None and unchanged
+
+    def caveat(self, *axes: str) -> str | None:
+        """One line for results that rest on an assumption in any of `axes` (default: all)."""
+        weak = [axis for axis in axes or AXES if self.grades[axis] == ASSUMED]
+        if not weak:
+            return None
+        listed = " and ".join([", ".join(weak[:-1]), weak[-1]] if len(weak) > 1 else weak)
+        return f"This rests on assumed {listed} rules: see tetrace variants {self.reference}"
+
+    @cached_property
+    def digest(self) -> str:
+        """A fingerprint of the rules' values, which movies and saved games carry."""
+        values = {name: claim.value for name, claim in self.graded.items()}
+        text = json.dumps([self.machine.name, values], sort_keys=True, default=str)
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    def compile(self) -> Records:
+        """A new array of one rules record."""
+        rules = np.zeros(1, dtype_of(self.machine.rules))
+        for name, value in self.stored.items():
+            rules[name][0] = value
+        self.machine.derive(rules[0])
+        return rules
+
+    @cached_property
+    def rules(self) -> Records:
+        """The rules record that games with no supplied lists share. Never change it."""
+        return self.compile()
