@@ -74,13 +74,19 @@ def per_machine(declaration: F) -> F:
 
 def register() -> None:
     """Tell numba of the inner functions defined so far."""
+    import numba
     from numba.extending import overload
 
+    from tetrace.engine import shortcut
+
     options = _OPTIONS | {"forceinline": True}
+    tested = numba.version_info.short in shortcut.TESTED_RELEASES
+    on_cpu = options | {"pipeline_class": shortcut.InlineOnly} if tested else options
     with _LOCK:
         while _unregistered:
             function, choose = _unregistered.pop()
             overload(function, jit_options=options, strict=False)(choose)
+            overload(function, jit_options=on_cpu, strict=False, target="cpu")(choose)
 
 
 def stamped(function: F, machine: str) -> F:

@@ -24,14 +24,18 @@ TOP_ROW_BUG = reason(
 
 
 @inner
+def mirror_row(s: State, row: int) -> None:
+    bits = 0
+    for column in range(WIDTH):
+        bits |= wide(s.tiles[at(row * WIDTH + column & CELLS - 1)] != 0) << column
+    s.rows[at(row + ABOVE)] = bits
+
+
+@inner
 def mirror_tiles(s: State) -> None:
     """Make `rows` agree with `tiles`."""
     for row in range(-ABOVE, HEIGHT + 1):
-        bits = 0
-        for column in range(WIDTH):
-            if s.tiles[at(row * WIDTH + column & CELLS - 1)]:
-                bits |= 1 << column
-        s.rows[at(row + ABOVE)] = bits
+        mirror_row(s, row)
 
 
 @inner
@@ -68,12 +72,14 @@ def clear_row(s: State, r: Rules, row: int, log: Log) -> None:
         s.gone_tiles[at(s.scanned), column] = s.tiles[at(row * WIDTH + column)]
     # The top-row bug: the copy counts down from the cell before the row, and that wraps to 255.
     wrapped = row == 0 and r.top_row_bug != 0
-    for cell in range(CELLS - 1 if wrapped else row * WIDTH + WIDTH - 1, WIDTH - 1, -1):
-        s.tiles[at(cell)] = s.tiles[at(cell - WIDTH)]
+    cell = CELLS - WIDTH if wrapped else max(row * WIDTH, 0)
+    while cell > 0:  # in this form LLVM makes it one block move
+        cell -= 1
+        s.tiles[cell + WIDTH] = s.tiles[cell]
     for column in range(WIDTH):
         s.tiles[column] = 0
+    remove_row(s, (HEIGHT if wrapped else row) + ABOVE, ABOVE)
     if wrapped:
-        mirror_tiles(s)
+        for hidden in range(-ABOVE, 0):
+            mirror_row(s, hidden)
         note(log, TOP_ROW_BUG)
-    else:
-        remove_row(s, row + ABOVE, ABOVE)
