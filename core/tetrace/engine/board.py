@@ -115,4 +115,4 @@ def cells_of(r: Rules, piece: int, turn: int = 0, x: int = 0, y: int = 0) -> tup
 def grid(s: State, r: Rules) -> NDArray[np.int8]:
     """The visible locked cells as 0 and 1, top row first."""
     rows = np.asarray(s.rows)[r.hidden_rows : r.hidden_rows + r.field_height]
-    return (rows[:, None] >> np.arange(r.field_width) & 1).astype(np.int8)
+    return np.asarray(rows[:, None] >> np.arange(r.field_width) & 1, np.int8)

@@ -68,4 +68,4 @@ def to_buttons(frames: object) -> Buttons:
             raise TetraceError(f"buttons must be whole numbers, not {frames.dtype}")
         if frames.min() < 0 or frames.max() > 255:
             raise TetraceError("buttons must be numbers from 0 to 255")
-    return np.require(frames, np.uint8, "CWE")  # one array type, so one compile
+    return np.require(frames, np.uint8, ("C", "W", "E"))  # one array type: one compile

@@ -24,7 +24,7 @@ def spell(values: NDArray[Any], spelling: Callable[[Any], str] = str) -> Column:
 
 def named(values: NDArray[Any], names: Sequence[str]) -> Column:
     """`names[value]` for each value."""
-    return np.array(list(names), object)[values]
+    return np.take(np.array(list(names), object), values)
 
 
 def only(where: Mask, column: Column, otherwise: str = "") -> Column:

@@ -16,6 +16,7 @@ import hashlib
 import logging
 import threading
 import types
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -33,7 +34,8 @@ at = cast(Callable[[int], int], np.uint32)
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}  # no reference counts, no tests for zero
 _ENGINE = Path(__file__).parent
 _LOCK = threading.RLock()
-_unregistered: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
+_inner: list[tuple[Callable[..., Any], Callable[..., Any]]] = []  # each with what picks its code
+_registered: Counter[str] = Counter()
 _machines: dict[frozenset[str], Any] = {}  # by the field names of their state
 
 
@@ -56,7 +58,7 @@ def machine_of(dtype: Any) -> Any:
 
 def inner(function: F) -> F:
     """Let compiled code call `function`, inlined."""
-    _unregistered.append((function, lambda *_: function))
+    _inner.append((function, lambda *_: function))
     return function
 
 
@@ -68,25 +70,17 @@ def per_machine(declaration: F) -> F:
     def call(s: Any, *arguments: Any) -> Any:
         return getattr(machine_of(s.dtype), name)(s, *arguments)
 
-    _unregistered.append((call, lambda s, *_: getattr(machine_of(s), name)))
+    _inner.append((call, lambda s, *_: getattr(machine_of(s), name)))
     return cast(F, call)
 
 
-def register() -> None:
-    """Tell numba of the inner functions defined so far."""
-    import numba
-    from numba.extending import overload
-
-    from tetrace.engine import shortcut
-
-    options = _OPTIONS | {"forceinline": True}
-    tested = numba.version_info.short in shortcut.TESTED_RELEASES
-    on_cpu = options | {"pipeline_class": shortcut.InlineOnly} if tested else options
+def register(target: str, overload: Any, **options: Any) -> None:
+    """Tell one of numba's targets of the inner functions defined since it was last told."""
+    options |= _OPTIONS | {"forceinline": True}
     with _LOCK:
-        while _unregistered:
-            function, choose = _unregistered.pop()
-            overload(function, jit_options=options, strict=False)(choose)
-            overload(function, jit_options=on_cpu, strict=False, target="cpu")(choose)
+        for function, choose in _inner[_registered[target] :]:
+            overload(function, jit_options=options, strict=False, target=target)(choose)
+        _registered[target] = len(_inner)
 
 
 def stamped(function: F, machine: str) -> F:
@@ -130,9 +124,11 @@ def _compile(function: F, arguments: tuple[Any, ...]) -> F:
     import numba
     from numba.core import event
 
+    from tetrace.engine import shortcut
+
     if numba.config.DISABLE_JIT:
         return function
-    register()
+    register("cpu", numba.extending.overload, **shortcut.OPTIONS)
     machine = machine_of(arguments[0].dtype).name
     loop = numba.njit(nogil=True, **_OPTIONS)(stamped(function, machine))
     if can_cache():

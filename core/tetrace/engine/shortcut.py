@@ -2,11 +2,12 @@
 
 numba optimises every function and turns it into machine code, with all that it calls, although an
 inner function only ever runs inlined into an entry. This pipeline leaves both steps to the entry.
-It leans on numba's internals, so `jit` uses it only with the releases that it was tested on.
+It leans on numba's internals, so it is used only with the releases that it was tested on.
 """
 
 from typing import Any
 
+import numba
 from numba.core import codegen, compiler
 
 TESTED_RELEASES = ((0, 68),)
@@ -36,3 +37,6 @@ class InlineOnly(compiler.Compiler):  # type: ignore[misc]
         handle = [None].copy  # numba wants a distinct built-in function to file it under
         context.insert_user_function(handle, result.fndesc, [library])
         return result._replace(entry_point=handle)
+
+
+OPTIONS = {"pipeline_class": InlineOnly} if numba.version_info.short in TESTED_RELEASES else {}

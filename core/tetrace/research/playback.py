@@ -52,7 +52,7 @@ def run_out(game: Game) -> int:
     if not states:
         return 0
     locks, active = np.concatenate(states, axis=1)
-    events = []  # as (idle frames needed, kind)
+    events: list[tuple[int, str]] = []  # the idle frames that each needs, and its kind
     for entry in twin.events[known:]:
         if entry.kind == "start":  # the next game, such as the attract demo, is no part of this one
             events = [event for event in events if event[0] + first_row + game.frame <= entry.frame]

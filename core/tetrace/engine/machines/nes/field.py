@@ -1,7 +1,7 @@
 """The board as the console keeps it: a line of 256 cells, of which the first 200 are shown."""
 
 from tetrace.engine.board import PIECE_ROWS, piece_row, remove_row, top_row
-from tetrace.engine.jit import at, inner
+from tetrace.engine.jit import at, inner, wide
 from tetrace.engine.ledger import Log, note, reason
 from tetrace.engine.machines.nes.records import (
     ABOVE,
