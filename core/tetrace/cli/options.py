@@ -21,6 +21,14 @@ Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Change one of the variant's switches."),
 ]
+Extra = Annotated[
+    int | None,
+    typer.Option(
+        "--extra",
+        metavar="N",
+        help="Idle frames after the movie. Default: until its last piece is scored.",
+    ),
+]
 Level = Annotated[int | None, typer.Option("--level", help="The level to start on.")]
 
 

@@ -13,13 +13,7 @@ from tetrace.formats.movie import Movie
 @takes_movie
 def replay(
     movie: Movie,
-    extra: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            help="Idle frames after the movie. Default: until its last piece is scored.",
-        ),
-    ] = None,
+    extra: options.Extra = None,
     trace: Annotated[
         Path | None,
         typer.Option(metavar="OUT", help="Write every frame's state to this .csv, .xz or .gz."),

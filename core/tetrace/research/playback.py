@@ -128,3 +128,13 @@ def scenes(game: Game, buttons: Buttons, frames: Iterable[int]) -> Iterator[Scen
         played = whole("the frame", frame, first_row, len(buttons) - 1 + first_row) + 1 - first_row
         game.run(buttons[game.frame : played])
         yield game._scene()
+
+
+def doubts(game: Game, frame: int) -> list[str]:
+    """What limits how far a game can be trusted up to `frame`, a line for each cause."""
+    lines = [
+        f"not certain from frame {entry.frame:,} on: {entry.reason}"
+        for entry in game.warnings[:1]
+        if entry.frame <= frame
+    ]
+    return lines + list(filter(None, [game.variant.caveat()]))
