@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tetrace.formats.movies import read_movie, write_movie
     from tetrace.game import Game, load, new
     from tetrace.research.calculator import score
+    from tetrace.research.diff import diff
     from tetrace.research.playback import replay
     from tetrace.research.verify import verify
     from tetrace.variants import Variant, catalogue
@@ -28,6 +29,7 @@ _HOMES = {
     "TetraceWarning": "errors",
     "Variant": "variants",
     "catalogue": "variants",
+    "diff": "research.diff",
     "load": "game",
     "new": "game",
     "read_movie": "formats.movies",
@@ -46,6 +48,7 @@ __all__ = [
     "TetraceWarning",
     "Variant",
     "catalogue",
+    "diff",
     "load",
     "new",
     "read_movie",

@@ -18,9 +18,13 @@ COMMANDS = {
     "Movies": [
         "replay",
         "verify",
+        "diff",
         "convert",
     ],
-    "Pictures": [],
+    "Pictures": [
+        "snapshot",
+        "view",
+    ],
     "Rules and scores": [
         "variants",
     ],
