@@ -43,5 +43,7 @@ def parse_settings(pairs: list[str] | None) -> dict[str, Any]:
             value = json.loads(text.lower() if text.lower() in ("true", "false") else text)
         except (ValueError, RecursionError):
             value = text
+        if isinstance(value, float) and "." not in text:  # hex digits such as 1234E5
+            value = text
         settings[name.replace("-", "_")] = value
     return settings
