@@ -57,10 +57,14 @@ class Verdict:
 
 def _first_mismatch(recorded: Chunk, own: dict[str, list[str]], offset: int) -> Mismatch | None:
     found = []
-    for name in [name for name in own if name in recorded and name not in MOVIE_COLUMNS]:
-        theirs = list(recorded[name][offset : offset + len(own[name])])
-        if theirs != own[name]:
-            row = next(i for i, cell in enumerate(theirs) if cell != own[name][i])
+    names = [name for name in own if name in recorded and name not in MOVIE_COLUMNS]
+    for name in names:
+        theirs, ours = list(recorded[name][offset : offset + len(own[name])]), own[name]
+        # Case can carry meaning, so it is passed over only where no cell has a capital left.
+        if theirs != ours and "".join("".join(recorded[each]) for each in names).islower():
+            ours = [cell.lower() for cell in ours]
+        if theirs != ours:
+            row = next(i for i, cell in enumerate(theirs) if cell != ours[i])
             found.append(Mismatch(int(own["frame"][row]), name, theirs[row], own[name][row]))
     return min(found, key=lambda mismatch: mismatch.frame, default=None)
 
