@@ -11,9 +11,12 @@ if TYPE_CHECKING:
     from tetrace.engine.buttons import Button
     from tetrace.engine.ledger import Entry
     from tetrace.errors import TetraceError, TetraceWarning
+    from tetrace.formats.fumen import read_fumen, to_fumen
     from tetrace.formats.movie import Movie
     from tetrace.formats.movies import read_movie, write_movie
+    from tetrace.formats.typed import parse_buttons
     from tetrace.game import Game, load, new
+    from tetrace.research.audit import audit
     from tetrace.research.calculator import score
     from tetrace.research.diff import diff
     from tetrace.research.playback import replay
@@ -28,13 +31,17 @@ _HOMES = {
     "TetraceError": "errors",
     "TetraceWarning": "errors",
     "Variant": "variants",
+    "audit": "research.audit",
     "catalogue": "variants",
     "diff": "research.diff",
     "load": "game",
     "new": "game",
+    "parse_buttons": "formats.typed",
+    "read_fumen": "formats.fumen",
     "read_movie": "formats.movies",
     "replay": "research.playback",
     "score": "research.calculator",
+    "to_fumen": "formats.fumen",
     "verify": "research.verify",
     "write_movie": "formats.movies",
 }
@@ -47,13 +54,17 @@ __all__ = [
     "TetraceError",
     "TetraceWarning",
     "Variant",
+    "audit",
     "catalogue",
     "diff",
     "load",
     "new",
+    "parse_buttons",
+    "read_fumen",
     "read_movie",
     "replay",
     "score",
+    "to_fumen",
     "verify",
     "write_movie",
 ]

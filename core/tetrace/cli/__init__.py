@@ -20,6 +20,8 @@ COMMANDS = {
         "verify",
         "diff",
         "convert",
+        "audit",
+        "fumen",
     ],
     "Pictures": [
         "snapshot",

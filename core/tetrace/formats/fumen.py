@@ -9,12 +9,15 @@ import string
 import urllib.parse
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tetrace.errors import TetraceError, place, quote
+
+if TYPE_CHECKING:
+    from tetrace.game import Game
 
 WIDTH, HEIGHT = 10, 23
 CELLS = "_ILOZTJSX"  # what a cell's number stands for; X is grey
@@ -96,6 +99,20 @@ def read_fumen(text: str, page: int = 1) -> Page:
     if not isinstance(page, int | np.integer) or not 1 <= page <= len(pages):
         raise TetraceError(f"the fumen has pages 1 to {len(pages)}, not {quote(page)}")
     return pages[page - 1]
+
+
+def to_fumen(game: "Game", comment: str = "") -> str:
+    """A game's present frame as a fumen code: its locked cells in grey, and the piece in play."""
+    board, figure = game.board, game._scene().piece
+    height, width = board.shape
+    if width != WIDTH or board[:-HEIGHT].any():
+        raise TetraceError(
+            f"a fumen holds {WIDTH} columns and {HEIGHT} rows, but this board of "
+            f"{game.variant.id} has {width} and {height}"
+        )
+    piece = piece_at((x, height - 1 - row) for x, row in figure.cells) if figure else None
+    cells = np.where(board[-HEIGHT:], GREY, 0).astype(np.int8)
+    return encode([Page(cells, piece if piece and fits(piece) else None, comment)])
 
 
 class _Digits:

@@ -108,10 +108,14 @@ def apply(header: Mapping[str, Any], movie: Movie, variant: str | None) -> Movie
             _check_rules(header, variants.find(chosen, settings), movie.source)
         elif named:
             warn(movie.source, f"made for {quote(named)}, but played under {rules.id}")
+    start = _start(header)
+    for key in ("level", "seed", "board"):
+        if key in header and key not in start:
+            warn(movie.source, f"the header's '{key}' has no effect there: put it inside 'start'")
     return replace(
         movie,
         variant=chosen,
-        start=_start(header),
+        start=start,
         settings=settings,
         supplied={name: header[name] for name in (*supplies, "pieces") if name in header},
         authors=_texts(header, "authors"),
@@ -157,10 +161,9 @@ def spell(movie: Movie, frames: int | None) -> str:
     if movie.variant is not None:
         rules = variants.find(movie.variant, movie.settings)
         header |= {"variant": rules.reference, "revision": rules.revision, "rules": rules.digest}
-    header["start"] = movie.start
+    header |= {"start": movie.start} | ({} if frames is None else {"frames": frames})
     optional = {
         "set": movie.settings,
-        "frames": frames,
         "authors": movie.authors,
         "comments": movie.comments,
         "identity": movie.identity if movie.variant is None else None,

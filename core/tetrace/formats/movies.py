@@ -40,7 +40,7 @@ _OTHER_FILES = {
 def read_movie(
     path: PathLike,
     *,
-    variant: str | None = None,
+    variant: variants.Name | None = None,
     settings: Mapping[str, Any] | None = None,
     offset: int | None = None,
     first_frame: int | None = None,
@@ -66,16 +66,16 @@ def read_movie(
         pieces: Pieces to deal in place of the game's own, such as "TJZOSLI".
         board: The board that it starts with, top row first.
     """
-    variant = None if variant is None else str(variant)
+    if variant is not None:
+        rules = variants.find(variant)
+        variant, settings = rules.reference, {**rules.settings, **(settings or {})}
     with reading(path) as file:
         with place(path):
             opened = _open(unpacked(file), str(path), variant)
         movie = _read_trace(opened, variant) if isinstance(opened, trace.Trace) else opened
     with place(path):
         movie = programs.recognise(replace(movie, source=str(path)), variant)
-        movie = replace(movie, settings={**movie.settings, **(settings or {})})
-        if pieces is not None:
-            movie = replace(movie, supplied={**movie.supplied, "pieces": pieces})
+        movie = _with_settings(movie, {**(settings or {}), "pieces": pieces})
         if first_frame is not None:
             movie = _from_first_frame(movie, first_frame, seed)
         movie = _with_start(movie, {"level": level, "seed": seed, "board": board})
@@ -172,11 +172,20 @@ def _whole(name: str, value: object, least: int, most: int) -> int:
     return int(value)
 
 
+def _with_settings(movie: Movie, settings: Mapping[str, Any]) -> Movie:
+    given = {name: value for name, value in settings.items() if value is not None}
+    lists = variants.find(movie.variant).machine.supplies if movie.variant else ["pieces"]
+    supplied = {name: given.pop(name) for name in lists if name in given}
+    return replace(
+        movie, settings={**movie.settings, **given}, supplied={**movie.supplied, **supplied}
+    )
+
+
 def _from_first_frame(movie: Movie, first_frame: int, seed: int | None) -> Movie:
     if movie.start != POWER_ON:
         raise TetraceError("a first frame is for movies from power-on; this one starts in play")
     first = _whole("the first frame", first_frame, 0, max(len(movie.buttons) - 1, 0))
-    if seed is None and not movie.supplied:
+    if seed is None and not movie.supplied and not any("seed" in name for name in movie.settings):
         raise TetraceError(
             "the menus that pick the pieces are skipped, so give the pieces (--pieces) or the "
             "seed (--seed) as well as the first frame"

@@ -22,7 +22,6 @@ _LATER = {"lines": 12, "level": 8, "score": 24}
 _PIECE_FIELDS = {"das": 5, "next": 3, "spawn_das": 5, "piece": 3}
 # By version: a record's bytes, its counters, and the bits of each piece count.
 _LAYOUTS = {1: (71, _EARLY, 8), 2: (72, _LATER, 9), 3: (73, _LATER, 10)}
-_BOARD_BYTES = 50
 _LAST_TYPE = 2
 
 Column = NDArray[np.int32]
@@ -30,7 +29,7 @@ Column = NDArray[np.int32]
 
 @dataclass(frozen=True)
 class Capture:
-    """A capture's records, one array a field. A value that was not read is `NOT_READ`."""
+    """A capture's counters, one array a field. A value that was not read is `NOT_READ`."""
 
     version: int
     game: Column  # an id, which changes when a new game starts
@@ -38,13 +37,11 @@ class Capture:
     score: Column
     lines: Column
     level: Column
-    next: Column  # an index into PIECES
     counts: Column  # the piece statistics, a column for each of PIECES
-    boards: NDArray[np.uint8]  # as stored: four cells a byte, the falling piece among them
 
 
 def read_ngf(path: PathLike) -> Capture:
-    """The records of an ngf file, packed with gzip or not."""
+    """The counters of an ngf file, packed with gzip or not."""
     with reading(path) as file, place(path):
         source = unpacked(file)
         if source.peek(1)[0] >> 5 not in _LAYOUTS:
@@ -77,9 +74,8 @@ def _decode(data: bytes) -> Capture:
         raise TetraceError(f"record {count}: cut off after {over} of its {size} bytes")
     return Capture(
         version,
-        *(fields[name] for name in ("game", "time", "score", "lines", "level", "next")),
+        **{name: fields[name] for name in ("game", "time", "score", "lines", "level")},
         counts=np.stack([fields[piece] for piece in PIECES], axis=1),
-        boards=records[:, -_BOARD_BYTES:],
     )
 
 

@@ -26,6 +26,8 @@ MOVIE_COLUMNS = ("frame", "buttons")
 _MOST_LINES_ABOVE = 1000  # titles, notes and blank rows above the column names
 _MOST_COLUMNS = 1000
 _ROWS_A_CHUNK = 8192
+# Blank, a chat's code fence, or a comment. A spreadsheet's error, such as #REF!, is no comment.
+_NO_ROW = re.compile(r'[\s",;|]*+(?:$|```|#(?!N/A|[A-Z/0]+[!?]|#+[,;\t]))')
 _FRAME_NUMBER = re.compile(r"'?\+?(\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,2}|\d{1,12})(?:[.,]0{1,2})?")
 
 
@@ -97,6 +99,8 @@ class Trace:
                         chunk["frame"] = self._numbered(chunk)
                         chunk["buttons"] = self._buttons.each(chunk["buttons"], chunk.lines)
                         yield chunk
+            if not self._frames and self.header.get("frames") != 0:
+                raise TetraceError("no rows follow the column names: the file is cut off or empty")
         stated = self.header.get("frames", self._frames)
         if stated != self._frames:
             headers.warn(
@@ -126,11 +130,10 @@ class Trace:
 
     def _untidy(self, lines: list[str], first: int, places: Mapping[str, int]) -> Chunk:
         """The rows as an editor or a spreadsheet may leave them."""
-        blank = f' \t\xa0"{headers.SEPARATORS}'
         kept = [
             (number, line)
             for number, line in enumerate(lines, first)
-            if line.lstrip(blank)[:1] not in ("", "#")
+            if line and not _NO_ROW.match(line)
         ]
         self._source.skip(len(lines) - len(kept))
         rows = [self._cells(number, line) for number, line in kept]
@@ -140,6 +143,8 @@ class Trace:
 
     def _cells(self, number: int, line: str) -> list[str]:
         width = len(self._names)
+        if line.count('"') % 2 and f'{self._separator}"' in self._separator + line:
+            raise TetraceError(f"line {number}: a quoted cell runs past the end of the line")
         try:
             cells = next(csv.reader([line], delimiter=self._separator, skipinitialspace=True))
         except csv.Error as error:
@@ -182,7 +187,9 @@ def _check_names(names: list[str]) -> None:
 
 
 def _frame_number(cell: str) -> int | None:
-    """A whole number as a spreadsheet may show it: `1234`, `1,234` or `1234.0`."""
+    """A whole number as a spreadsheet may show it: `1234`, `1,234`, `1234.0` or `1.234E+03`."""
+    if re.fullmatch(r"\d(\.\d{1,15})?[Ee]\+0?\d", cell):
+        return int(float(cell)) if float(cell).is_integer() else None
     match = _FRAME_NUMBER.fullmatch(cell)
     return int(re.sub(r"\D", "", match[1])) if match else None
 

@@ -52,7 +52,7 @@ def parse_lines(lines: Iterable[tuple[int, str]]) -> Buttons:
     groups: list[tuple[int, int]] = []  # each open bracket's first frame and line
     words = Memo(_word)
     for number, line in lines:
-        text = line.partition("#")[0].replace('"', " ")
+        text = line.partition("#")[0].replace('"', " ").replace("```", " ")
         try:
             for match in _WORD.finditer(_TIGHTEN.sub(r"\1", text)):
                 if match[0] != "(":
