@@ -62,6 +62,11 @@ def inner(function: F) -> F:
     return function
 
 
+def rarely(condition: Any) -> bool:
+    """`condition`, with a hint that it is seldom true, so that the common frame stays compact."""
+    return bool(condition)
+
+
 def per_machine(declaration: F) -> F:
     """Stand for the machine's function of the same name. The state is the first argument."""
     name = declaration.__name__
@@ -124,11 +129,11 @@ def _compile(function: F, arguments: tuple[Any, ...]) -> F:
     import numba
     from numba.core import event
 
-    from tetrace.engine import shortcut
+    from tetrace.engine import tuning
 
     if numba.config.DISABLE_JIT:
         return function
-    register("cpu", numba.extending.overload, **shortcut.OPTIONS)
+    register("cpu", numba.extending.overload, **tuning.OPTIONS)
     machine = machine_of(arguments[0].dtype).name
     loop = numba.njit(nogil=True, **_OPTIONS)(stamped(function, machine))
     if can_cache():

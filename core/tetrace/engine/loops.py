@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tetrace.engine.jit import entry, inner, wide
+from tetrace.engine.jit import entry, inner, rarely, wide
 from tetrace.engine.ledger import ROOM, file_entries
 from tetrace.engine.machine import advance
 from tetrace.engine.records import Records
@@ -27,9 +27,9 @@ def play(
     filed = 0
     for frame in range(len(buttons)):
         advance(s, r, wide(buttons[frame]), log)
-        if len(tape):
+        if rarely(len(tape)):
             copy_words(own, 0, tape, frame)
-        if log.count:
+        if rarely(log.count):
             filed = file_entries(s, log, book, filed)
             if filed + ROOM > len(book):
                 return frame + 1, filed

@@ -3,7 +3,6 @@
 from tetrace.engine.buttons import START
 from tetrace.engine.jit import at, inner
 from tetrace.engine.ledger import Log
-from tetrace.engine.machines.nes.menus import LOAD_FRAMES, load
 from tetrace.engine.machines.nes.records import (
     AFTER_GAME,
     AFTER_PHASE,
@@ -24,6 +23,7 @@ from tetrace.engine.machines.nes.records import (
     State,
 )
 from tetrace.engine.machines.nes.scoring import pay_instalment
+from tetrace.engine.machines.nes.screens import LOAD_FRAMES, load
 
 BIGGEST_ROCKET = 0x120000  # as digits; it stands higher, and so takes longer
 COUNTDOWN = 240

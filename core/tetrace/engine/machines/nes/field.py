@@ -1,7 +1,11 @@
 """The board as the console keeps it: a line of 256 cells, of which the first 200 are shown."""
 
-from tetrace.engine.board import PIECE_ROWS, piece_row, remove_row, top_row
-from tetrace.engine.jit import at, inner, wide
+import numpy as np
+from numpy.typing import NDArray
+
+from tetrace.engine.board import PIECE_ROWS, ROW_BITS, remove_row
+from tetrace.engine.common import TURNS
+from tetrace.engine.jit import at, inner, rarely, wide
 from tetrace.engine.ledger import Log, note, reason
 from tetrace.engine.machines.nes.records import (
     ABOVE,
@@ -9,12 +13,19 @@ from tetrace.engine.machines.nes.records import (
     CURTAIN_TILE,
     FULL_ROW,
     HEIGHT,
+    TILE_BITS,
     WIDTH,
     Rules,
     State,
 )
+from tetrace.engine.records import Ints
 
 TILES = (1, 3, 2, 1, 3, 2, 1)  # by piece
+TILE_MASK = (1 << TILE_BITS) - 1
+# For each pattern of four cells, the same with a 1 in each cell's place in `tiles`.
+SPREAD = np.array([sum((bits >> i & 1) << i * TILE_BITS for i in range(4)) for bits in range(16)])
+CURTAIN_LINE = sum(CURTAIN_TILE << column * TILE_BITS for column in range(WIDTH))
+LAST_LINE = CELLS // WIDTH
 
 TOP_ROW_BUG = reason(
     "the top row is full: the whole board moves down, and the row counts twice",
@@ -24,62 +35,64 @@ TOP_ROW_BUG = reason(
 
 
 @inner
-def mirror_row(s: State, row: int) -> None:
-    bits = 0
-    for column in range(WIDTH):
-        bits |= wide(s.tiles[at(row * WIDTH + column & CELLS - 1)] != 0) << column
-    s.rows[at(row + ABOVE)] = bits
+def tile_at(s: State, cell: int) -> int:
+    return s.tiles[at(cell // WIDTH)] >> cell % WIDTH * TILE_BITS & TILE_MASK
 
 
 @inner
-def mirror_tiles(s: State) -> None:
-    """Make `rows` agree with `tiles`."""
-    for row in range(-ABOVE, HEIGHT + 1):
-        mirror_row(s, row)
+def set_tile(s: State, cell: int, tile: int) -> None:
+    s.tiles[at(cell // WIDTH)] ^= (tile ^ tile_at(s, cell)) << cell % WIDTH * TILE_BITS
+
+
+@inner
+def mirror_tiles(s: State, first: int, last: int) -> None:
+    """Make these rows of `rows` agree with `tiles`."""
+    for row in range(first, last + 1):
+        bits = 0
+        for column in range(WIDTH):
+            bits |= wide(tile_at(s, row * WIDTH + column & CELLS - 1) != 0) << column
+        s.rows[at(row + ABOVE)] = bits
 
 
 @inner
 def write_piece(s: State, r: Rules) -> None:
     """Make the piece, which fits, a part of the board."""
-    top = top_row(s, r)
-    tile = TILES[at(s.piece)]
-    left = max(s.x - 2, 0)
+    pose, tile = at(s.piece * TURNS + s.turn), TILES[at(s.piece)]
+    left, top = s.x - r.min_x[pose], s.y - r.min_y[pose] - ABOVE
     for line in range(PIECE_ROWS):
-        bits = piece_row(s, r, line)
-        s.rows[at(top + line)] |= bits
-        cell = (top + line - ABOVE) * WIDTH + left
-        bits >>= left
-        while bits:
-            if bits & 1:
-                s.tiles[at(cell & CELLS - 1)] = tile
-            bits >>= 1
-            cell += 1
+        row, bits = top + line, r.masks[pose] >> line * ROW_BITS & 15
+        s.rows[at(row + ABOVE)] |= bits << left
+        if rarely(row < 0):  # its cells wrap round to the end of the page
+            for column in range(4):
+                if bits >> column & 1:
+                    set_tile(s, row * WIDTH + left + column & CELLS - 1, tile)
+        else:
+            s.tiles[at(row)] |= SPREAD[bits] * tile << left * TILE_BITS
 
 
 @inner
 def cover_row(s: State, row: int) -> None:
     """Fill a row with the curtain."""
-    for column in range(WIDTH):
-        s.tiles[at(row * WIDTH + column)] = CURTAIN_TILE
-    s.rows[at(row + ABOVE)] = FULL_ROW
+    s.tiles[at(row)], s.rows[at(row + ABOVE)] = CURTAIN_LINE, FULL_ROW
 
 
 @inner
 def clear_row(s: State, r: Rules, row: int, log: Log) -> None:
     """Remove a full row."""
-    s.gone_rows[at(s.scanned)] = row + 1
-    for column in range(WIDTH):
-        s.gone_tiles[at(s.scanned), column] = s.tiles[at(row * WIDTH + column)]
+    s.gone_rows[at(s.scanned)], s.gone_tiles[at(s.scanned)] = row + 1, s.tiles[at(row)]
     # The top-row bug: the copy counts down from the cell before the row, and that wraps to 255.
     wrapped = row == 0 and r.top_row_bug != 0
-    cell = CELLS - WIDTH if wrapped else max(row * WIDTH, 0)
-    while cell > 0:  # in this form LLVM makes it one block move
-        cell -= 1
-        s.tiles[cell + WIDTH] = s.tiles[cell]
-    for column in range(WIDTH):
-        s.tiles[column] = 0
+    for line in range(LAST_LINE if wrapped else row, 0, -1):
+        s.tiles[at(line)] = s.tiles[at(line - 1)]
+    s.tiles[0] = 0
     remove_row(s, (HEIGHT if wrapped else row) + ABOVE, ABOVE)
     if wrapped:
-        for hidden in range(-ABOVE, 0):
-            mirror_row(s, hidden)
+        s.tiles[LAST_LINE] &= (1 << CELLS % WIDTH * TILE_BITS) - 1
+        mirror_tiles(s, -ABOVE, -1)
         note(log, TOP_ROW_BUG)
+
+
+def unpack(lines: Ints) -> NDArray[np.int8]:
+    """Lines of tiles as an array with ten columns."""
+    shifts = np.arange(WIDTH) * TILE_BITS
+    return np.asarray(np.asarray(lines)[:, None] >> shifts & TILE_MASK, np.int8)

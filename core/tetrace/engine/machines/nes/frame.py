@@ -5,14 +5,13 @@ The program is one long routine that stops to wait for frames. `task` says where
 """
 
 from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, START, A, B
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.jit import at, inner, rarely, wide
 from tetrace.engine.ledger import Log, note, reason
-from tetrace.engine.machines.nes.endings import leave_game, run_endings
-from tetrace.engine.machines.nes.menus import enter_legal, enter_title, run_menus
+from tetrace.engine.machines.nes.endings import run_endings
+from tetrace.engine.machines.nes.menus import run_menus
 from tetrace.engine.machines.nes.play import act
 from tetrace.engine.machines.nes.randomizer import stepped
 from tetrace.engine.machines.nes.records import (
-    AFTER_PHASE,
     AFTER_STALL,
     BEFORE_ENDING,
     CLEAR,
@@ -23,7 +22,6 @@ from tetrace.engine.machines.nes.records import (
     GAME_LOADED,
     GAME_RESET,
     HEIGHT,
-    OVER,
     PAUSE,
     PAUSED,
     PLAY,
@@ -31,6 +29,7 @@ from tetrace.engine.machines.nes.records import (
     Rules,
     State,
 )
+from tetrace.engine.machines.nes.screens import enter_legal, enter_title
 
 RESET_COMBINATION = A | B | SELECT | START
 HALF_SPEED = LEFT | RIGHT | DOWN
@@ -83,56 +82,61 @@ def demo_buttons(s: State, r: Rules, keys: int, log: Log) -> int:
 
 
 @inner
-def resume(s: State, r: Rules, held: int, pressed: int, log: Log) -> None:
-    """Everything but an ordinary frame of play. It may hand the frame on to play."""
+def resume(s: State, r: Rules, keys: int, log: Log) -> tuple[int, int]:
+    """The start of any frame but an ordinary one of play. Gives the buttons held and pressed.
+
+    It may hand the frame on to play, by changing `task`.
+    """
+    lagging = s.lags & 1
+    s.lags >>= 1
+    if lagging:
+        return 0, 0
+    tick(s)
+    held = demo_buttons(s, r, keys, log) if s.in_demo else keys
+    pressed, s.held = held & ~s.held, held
+    s.wait = max(s.wait - 1, 0)
     if s.wait:
-        s.wait -= 1
-        if s.wait:
-            return
-    if s.task >= BEFORE_ENDING:
+        pass
+    elif s.task >= BEFORE_ENDING:
         run_endings(s, r, pressed, log)
     elif s.task > PAUSED:
         run_menus(s, r, held, pressed, log)
+    return held, pressed
+
+
+@inner
+def finish(s: State, r: Rules, held: int, pressed: int, log: Log) -> None:
+    """What follows the phase's action: the reset combination, half speed, and pause."""
+    if s.task == PAUSED:
+        if pressed == START:
+            s.screen, s.task, s.live, s.redraw = GAME, PLAY, 1, 0
+    elif s.task > PAUSED:
+        pass
+    elif s.task != AFTER_STALL and held == RESET_COMBINATION:
+        abandon(s, GAME_RESET, RESET, log)
+        enter_legal(s, r)
+    elif s.task != AFTER_STALL and held == HALF_SPEED:
+        s.task = AFTER_STALL
+    elif pressed & START and s.live and s.phase < CURTAIN:
+        s.screen, s.task, s.live = PAUSE, PAUSED, 0
+    else:
+        s.task = PLAY
 
 
 @inner
 def step(s: State, r: Rules, keys: int, log: Log) -> None:
     """Play one frame."""
-    if s.lags:
-        lagging = s.lags & 1
-        s.lags >>= 1
-        if lagging:
-            return
-    tick(s)
-    held = demo_buttons(s, r, keys, log) if s.in_demo else keys
-    pressed = held & ~s.held
-    s.held = held
-
-    if s.task != PLAY:
-        if s.task == PAUSED:
-            if pressed == START:
-                s.screen, s.task, s.live, s.redraw = GAME, PLAY, 1, 0
-            return
-        resume(s, r, held, pressed, log)
-    if s.task == PLAY:
+    if rarely(s.task | s.in_demo):
+        held, pressed = resume(s, r, keys, log)
+        playing = s.task == PLAY
+    else:
+        tick(s)
+        held, pressed, playing = keys, keys & ~s.held, True
+        s.held = keys
+    if playing:
         s.fall_timer = s.fall_timer + 1 & 255
-        if pressed & SELECT:
+        if rarely(pressed & SELECT):
             s.preview ^= 1
-        if s.phase == OVER:
-            leave_game(s)
-            return
         act(s, r, held, pressed, log)
-        if held != HALF_SPEED and not held & START:
-            return  # nearly every frame
-        if s.task == PLAY:
-            s.task = AFTER_PHASE
-
-    if s.task == AFTER_PHASE and held == RESET_COMBINATION:
-        abandon(s, GAME_RESET, RESET, log)
-        enter_legal(s, r)
-    elif s.task == AFTER_PHASE and held == HALF_SPEED:
-        s.task = AFTER_STALL
-    elif s.task <= AFTER_STALL:
-        s.task = PLAY
-        if pressed & START and s.live and s.phase < CURTAIN:
-            s.screen, s.task, s.live = PAUSE, PAUSED, 0
+    if rarely(not playing or held == HALF_SPEED or held & START != 0):
+        finish(s, r, held, pressed, log)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tetrace.engine.board import cells_of
 from tetrace.engine.machines.nes import records
-from tetrace.engine.machines.nes.field import TILES
+from tetrace.engine.machines.nes.field import TILES, unpack
 from tetrace.engine.machines.nes.records import HEIGHT, WIDTH, Rules, State
 from tetrace.engine.scene import Colour, Figure, Look, Scene, Tile
 
@@ -63,14 +63,14 @@ def _look(entry: str) -> Look:
 
 def _field(s: State) -> NDArray[np.int8]:
     """The board as the screen shows it: full rows stay until the animation has wiped them."""
-    cells = np.array(s.tiles, np.int8)[: (HEIGHT + 2) * WIDTH].reshape(-1, WIDTH)
+    cells = unpack(s.tiles)
     if s.phase in (records.SCAN, records.CLEAR):
         wiped = max(s.animation, 0) if s.phase == records.CLEAR else 0
         for scan in reversed(range(4 if s.phase == records.CLEAR else s.scanned)):
             if (row := s.gone_rows[scan] - 1) >= 0:
                 moved = row or HEIGHT + 1
                 cells[:moved] = cells[1 : moved + 1].copy()
-                cells[row] = np.asarray(s.gone_tiles)[scan]
+                cells[row] = unpack(s.gone_tiles)[scan]
                 cells[row, max(WIDTH // 2 - wiped, 0) : WIDTH // 2 + wiped] = 0
     return cells[:HEIGHT]
 

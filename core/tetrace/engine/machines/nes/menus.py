@@ -15,23 +15,21 @@ from tetrace.engine.machines.nes.records import (
     GAME_LOAD,
     GAME_LOADED,
     GAME_RESET,
-    LEGAL,
     LEVEL_MENU,
     LEVEL_MENU_LOADED,
     MAKING_GARBAGE,
-    NAME_ENTRY,
     NOTHING_PLAYED,
     ON_LEGAL,
     ON_LEVEL_MENU,
     ON_TITLE,
     ON_TYPE_MENU,
     PLAY,
-    TITLE,
     TITLE_LOADED,
     TYPE_MENU,
     Rules,
     State,
 )
+from tetrace.engine.machines.nes.screens import enter_legal, enter_title, load
 from tetrace.engine.machines.nes.setup import (
     GARBAGE_ROWS,
     deal_opening,
@@ -40,28 +38,7 @@ from tetrace.engine.machines.nes.setup import (
     wipe,
 )
 
-LOAD_FRAMES = 4
 DEMO_TIME = 5  # in the upper byte of `frame_counter`
-
-
-@inner
-def load(s: State, screen: int, task: int, extra: int) -> None:
-    """Change screen. `task` runs on the last frame of the load, which begins `extra` frames on."""
-    s.screen, s.task, s.wait = screen, task, LOAD_FRAMES + extra
-    if screen == LEVEL_MENU or screen == NAME_ENTRY:  # noqa: SIM109 (numba compiles `in` slowly)
-        s.lags = 2 << extra
-
-
-@inner
-def enter_legal(s: State, r: Rules) -> None:
-    load(s, LEGAL, ON_LEGAL, wide(r.legal_wait))
-    s.timer = r.legal_wait
-
-
-@inner
-def enter_title(s: State, extra: int) -> None:
-    s.preview = 1
-    load(s, TITLE, TITLE_LOADED, extra)
 
 
 @inner

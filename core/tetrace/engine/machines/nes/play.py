@@ -2,8 +2,9 @@
 
 from tetrace.engine.board import fits, land
 from tetrace.engine.buttons import DIRECTIONS, DOWN, LEFT, RIGHT, SELECT, START, A, B
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.jit import at, inner, rarely, wide
 from tetrace.engine.ledger import TOP_OUT, WON, Log, note
+from tetrace.engine.machines.nes.endings import leave_game
 from tetrace.engine.machines.nes.field import clear_row, cover_row, write_piece
 from tetrace.engine.machines.nes.randomizer import choose_piece
 from tetrace.engine.machines.nes.records import (
@@ -164,7 +165,7 @@ def lower_curtain(s: State, r: Rules, pressed: int) -> None:
 def act(s: State, r: Rules, held: int, pressed: int, log: Log) -> None:
     """Let the present phase act, once."""
     phase = s.phase
-    if phase == FALLING:
+    if not rarely(phase != FALLING):
         control(s, r, held, pressed)
     elif phase == LOCK:
         lock(s, r, log)
@@ -184,3 +185,5 @@ def act(s: State, r: Rules, held: int, pressed: int, log: Log) -> None:
             s.next = choose_piece(s, r)
     elif phase == CURTAIN:
         lower_curtain(s, r, pressed)
+    elif phase == OVER:
+        leave_game(s)

@@ -27,6 +27,8 @@ CELLS = 256  # the board is one page of memory, and a cell's number wraps round 
 FULL_ROW = (1 << WIDTH) - 1
 SPAWN_X = 5
 CURTAIN_TILE = 4
+TILE_BITS = 3
+TILE_LINE = (1 << WIDTH * TILE_BITS) - 1
 COPIED = 32  # `redraw` when the whole board is on the screen
 CAP = 999_999
 POWER_ON_RNG = 0x8988
@@ -111,10 +113,10 @@ class State(common.State, Protocol):
     statistics: Annotated[Ints, Int(0, 1 << 30, (7,))]
 
     rows: Annotated[Ints, board.rows_field(ABOVE + HEIGHT)]  # mirrors `tiles`, rows -2 to 20
-    tiles: Annotated[Ints, Int(0, CURTAIN_TILE, (CELLS,), bits=8)]
+    tiles: Annotated[Ints, Int(0, TILE_LINE, (CELLS // WIDTH + 1,))]  # ten cells a number
     # For the picture of a clear: 1 + the row that each of the four scans removed, and its tiles.
     gone_rows: Annotated[Ints, Int(0, HEIGHT + 1, (4,), bits=8)]
-    gone_tiles: Annotated[Ints, Int(0, CURTAIN_TILE, (4, WIDTH), bits=8)]
+    gone_tiles: Annotated[Ints, Int(0, TILE_LINE, (4,))]
 
 
 class Script:

@@ -2,14 +2,13 @@
 
 from tetrace.engine.jit import at, inner, wide
 from tetrace.engine.ledger import Log, note, pay, reason
-from tetrace.engine.machines.nes.field import mirror_tiles
+from tetrace.engine.machines.nes.field import mirror_tiles, set_tile
 from tetrace.engine.machines.nes.play import spawn
 from tetrace.engine.machines.nes.randomizer import choose_piece, draw_digit, stepped
 from tetrace.engine.machines.nes.records import (
     ABOVE,
     B_TYPE,
     BOOTED,
-    CELLS,
     GAME,
     HEIGHT,
     POWER_ON_RNG,
@@ -67,8 +66,8 @@ def deal_opening(s: State, r: Rules, log: Log) -> None:
 @inner
 def wipe(s: State, log: Log) -> None:
     """Forget the last game, as the menu's Start does."""
-    for cell in range(CELLS):
-        s.tiles[cell] = 0
+    for line in range(len(s.tiles)):
+        s.tiles[line] = 0
     for row in range(len(s.rows)):
         s.rows[row] = 0
     pay(s, log, SCORE_RESET, -s.score)
@@ -82,16 +81,16 @@ def make_garbage_row(s: State, made: int) -> None:
     first = (HEIGHT - GARBAGE_ROWS + made) * WIDTH
     for column in range(WIDTH - 1, -1, -1):
         s.rng = stepped(s.rng)
-        s.tiles[at(first + column)] = GARBAGE_TILES[s.rng >> 8 & 7]
-    s.tiles[at(first + draw_digit(s))] = 0
+        set_tile(s, first + column, GARBAGE_TILES[s.rng >> 8 & 7])
+    set_tile(s, first + draw_digit(s), 0)
     s.redraw = 0
 
 
 @inner
 def trim_garbage(s: State) -> None:
     for cell in range(LAST_EMPTIED[at(s.height)] + 1):
-        s.tiles[cell] = 0
-    mirror_tiles(s)
+        set_tile(s, cell, 0)
+    mirror_tiles(s, 0, HEIGHT)
 
 
 @inner
@@ -105,9 +104,9 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
     given = 0
     for row in range(HEIGHT):
         given |= s.rows[row + ABOVE]
-        for column in range(WIDTH):
+        for column in range(WIDTH if s.rows[row + ABOVE] else 0):
             if s.rows[row + ABOVE] >> column & 1:
-                s.tiles[row * WIDTH + column] = 1 + (row + column // 2) % 3
+                set_tile(s, row * WIDTH + column, 1 + (row + column // 2) % 3)
     deal_opening(s, r, log)
     if s.game_type == B_TYPE:
         s.lines = s.lines if s.lines else B_TYPE_LINES

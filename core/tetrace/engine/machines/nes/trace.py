@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from tetrace.engine import columns as text
+from tetrace.engine.board import grid
 from tetrace.engine.buttons import SPELLINGS, to_keys
 from tetrace.engine.common import PIECES
 from tetrace.engine.machines.nes import records
-from tetrace.engine.machines.nes.field import mirror_tiles
+from tetrace.engine.machines.nes.field import mirror_tiles, set_tile, unpack
 from tetrace.engine.machines.nes.play import LAST_TURN
 from tetrace.engine.machines.nes.randomizer import OFFSETS
 from tetrace.engine.machines.nes.records import ABOVE, HEIGHT, WIDTH, Rules, State
@@ -31,6 +32,10 @@ _OTHER_KEYS = (
 
 def _spell_count(count: int) -> str:
     return f"{line_digits(count):04X}"
+
+
+def _spell_tiles(lines: Any) -> str:
+    return unpack(lines).tobytes()[: records.CELLS].translate(_TO_MARKS).decode()
 
 
 def _read_count(name: str, spelt: Any) -> int:
@@ -83,9 +88,7 @@ def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
         "height": always("height"),
         "preview": always("preview"),
         "script": text.only(tape["screen"] == records.DEMO, text.named(tape["held"], SPELLINGS)),
-        "tiles": when_changed(
-            "tiles", slice(None), lambda tiles: tiles.tobytes().translate(_TO_MARKS).decode()
-        ),
+        "tiles": when_changed("tiles", slice(None), _spell_tiles),
     }
 
 
@@ -133,10 +136,12 @@ def _restore_board(s: Any, given: Mapping[str, Any]) -> None:
         marks = given["tiles"]
         if not isinstance(marks, str) or len(marks) != records.CELLS or marks.strip(TILE_MARKS):
             raise TetraceError(f"tiles must be {records.CELLS} characters from {TILE_MARKS}")
-        s.tiles[:] = [TILE_MARKS.index(mark) for mark in marks]
+        for cell, mark in enumerate(marks):
+            set_tile(s, cell, TILE_MARKS.index(mark))
     elif rows is not None:
-        s.tiles[: HEIGHT * WIDTH] = (np.array(rows)[:, None] >> np.arange(WIDTH) & 1).ravel()
-    mirror_tiles(s)
+        for cell in range(HEIGHT * WIDTH):
+            set_tile(s, cell, rows[cell // WIDTH] >> cell % WIDTH & 1)
+    mirror_tiles(s, -ABOVE, HEIGHT)
     if rows is not None and rows != s.rows[ABOVE : ABOVE + HEIGHT].tolist():
         raise TetraceError("board and tiles disagree")
 
@@ -147,3 +152,8 @@ def check(s: State, r: Rules) -> None:
         raise TetraceError("rng is a dead seed: the register would stay at 0")
     if s.score != value_of(s.score_digits):
         raise TetraceError("score and score_digits disagree")
+    tiles = unpack(s.tiles)
+    if max(tiles.max(), unpack(s.gone_tiles).max()) > records.CURTAIN_TILE:
+        raise TetraceError("tiles holds a tile that the game does not have")
+    if not np.array_equal(tiles[:HEIGHT] != 0, grid(s, r)):
+        raise TetraceError("rows and tiles disagree")

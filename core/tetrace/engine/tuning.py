@@ -1,14 +1,12 @@
-"""A quicker way through numba for inner functions, which halves the time of a cold compile.
-
-numba optimises every function and turns it into machine code, with all that it calls, although an
-inner function only ever runs inlined into an entry. This pipeline leaves both steps to the entry.
-It leans on numba's internals, so it is used only with the releases that it was tested on.
-"""
+"""Two adjustments to numba's compiler for the CPU: one halves a cold compile, one speeds frames."""
 
 from typing import Any
 
 import numba
+from llvmlite import ir
 from numba.core import codegen, compiler
+
+from tetrace.engine.jit import rarely
 
 TESTED_RELEASES = ((0, 68),)
 
@@ -26,7 +24,11 @@ class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 class InlineOnly(compiler.Compiler):  # type: ignore[misc]
-    """Compiles a function as far as LLVM's intermediate form."""
+    """Compiles an inner function only as far as LLVM's intermediate form.
+
+    numba would optimise it and emit machine code, with all that it calls, although it only ever
+    runs inlined into an entry. This leans on numba's internals, so only tested releases use it.
+    """
 
     def compile_extra(self, function: Any) -> Any:
         context = self.state.targetctx
@@ -40,3 +42,19 @@ class InlineOnly(compiler.Compiler):  # type: ignore[misc]
 
 
 OPTIONS = {"pipeline_class": InlineOnly} if numba.version_info.short in TESTED_RELEASES else {}
+
+
+def _type_rarely(context: Any) -> Any:
+    return lambda condition: numba.boolean
+
+
+def _emit_rarely(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    truth = context.is_true(builder, signature.args[0], arguments[0])
+    shape = ir.FunctionType(truth.type, [truth.type, truth.type])
+    expect = builder.module.declare_intrinsic("llvm.expect.i1", fnty=shape)
+    return builder.call(expect, [truth, truth.type(0)])
+
+
+# Emitted in place, not as a function: LLVM reads such hints before it inlines anything.
+numba.extending.type_callable(rarely)(_type_rarely)
+numba.extending.lower_builtin(rarely, numba.types.Any)(_emit_rarely)
