@@ -81,7 +81,8 @@ def reason(text: str, *, kind: str = "score", quirk: str | None = None) -> int:
     """The code for one kind of entry. It depends on the words alone, so it is safe to cache.
 
     `text` may show the entry's two numbers: `{a}` plainly, `{a:row}` as "1 row" or "8 rows", and
-    `{a:clear}` as "single" to "tetris".
+    `{a:clear}` as "single" to "tetris". `{level}` is the level at the end of the frame, which for a
+    start is that of a given state.
     """
     meaning = Reason(text, kind, quirk)
     code = zlib.crc32(repr(tuple(meaning)).encode())
@@ -189,7 +190,7 @@ def read_entries(book: bytes | bytearray, first_row: int) -> Iterator[Entry]:
     for line in np.frombuffer(bytes(book), np.int64).reshape(-1, FILED):
         code, points, banked, a, b, frame, lines, level = line.tolist()
         text, kind, quirk = REASONS[code]
-        words = text.format(a=_Number(a), b=_Number(b))
+        words = text.format(a=_Number(a), b=_Number(b), level=level)
         rows = a if code == CLEAR else 0
         yield Entry(
             max(frame + first_row, 0), words, points, quirk, banked, kind, rows, lines, level

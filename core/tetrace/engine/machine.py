@@ -41,6 +41,7 @@ class Machine:
         columns: (tape, before, r) The columns after `frame` and `buttons`, for the states in
             `tape`; `before` holds the state one frame earlier for each.
         scene: (s, r) The picture; its title, frame and buttons are filled in by the caller.
+        last_chosen: The field of the state that holds the piece chosen most recently.
         switch_on: (s, r) Makes a zeroed state that of power-on, if the menus are modelled.
         restore: (s, r, given) Changes a game just begun into a state given under column names.
         options_in: (given) The settings that such a state implies, such as the mode.
@@ -63,6 +64,7 @@ class Machine:
     score_move: Callable[[Any, Any, Move, Log], None]
     columns: Callable[[Records, Records, Any], dict[str, Column]]
     scene: Callable[[Any, Any], Scene]
+    last_chosen: str = "next"
     switch_on: Callable[[Any, Any], None] | None = None
     restore: Callable[[Any, Any, Mapping[str, Any]], None] | None = None
     options_in: Callable[[Mapping[str, Any]], dict[str, Any]] = field(default=lambda given: {})
@@ -84,9 +86,10 @@ class Machine:
 
     @cached_property
     def schema(self) -> dict[str, Rule]:
-        """Every key that its variant files may have."""
+        """Every key that its variant files may have. The field `round_` is the key `round`."""
         fields = annotations(self.rules).items()
-        return {**self.facts, **{name: rule for name, rule in fields if isinstance(rule, Rule)}}
+        own = {name.removesuffix("_"): rule for name, rule in fields if isinstance(rule, Rule)}
+        return {**self.facts, **own}
 
 
 @per_machine

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tetrace.engine.machine import Machine
-from tetrace.engine.records import Records, dtype_of
+from tetrace.engine.records import Records, annotations, dtype_of
 from tetrace.engine.schema import AXES, OPTION
 
 VERIFIED, DOCUMENTED, ASSUMED = GRADES = ("verified", "documented", "assumed")  # strongest first
@@ -156,7 +156,7 @@ class Variant:
         """A new array of one rules record."""
         rules = np.zeros(1, dtype_of(self.machine.rules))
         for name, value in self.stored.items():
-            rules[name][0] = value
+            rules[name if name in annotations(self.machine.rules) else f"{name}_"][0] = value
         self.machine.derive(rules[0])
         return rules
 
