@@ -99,6 +99,8 @@ def diff(
     def as_recorded(path: str) -> bool:
         return not (variant_b or settings_b) and bool(research.recorded_columns(path))
 
+    if out is not None and not out.lower().endswith(".png"):
+        raise TetraceError(f"{out}: the picture is a PNG, so name it .png")
     first = a if as_recorded(a) else read(a)
     if b is None and first is not a and not (variant_b or settings_b or offset_b is not None):
         raise TetraceError(

@@ -2,15 +2,17 @@
 
 import os
 import re
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from tetrace.engine.buttons import Buttons
 from tetrace.engine.ledger import CLEAR_NAMES, REASONS, Entry
 from tetrace.engine.records import whole
-from tetrace.errors import TetraceError, place, quote, unknown
+from tetrace.errors import TetraceError, TetraceWarning, place, quote, unknown
 from tetrace.files import PathLike
 from tetrace.formats.movie import MAX_FRAMES, Movie
 from tetrace.game import Game
@@ -37,12 +39,28 @@ class Snapshots(NamedTuple):
     game: Game
 
 
-def all_frames(game: Game, source: str) -> range:
-    """The numbers of the frames that `game` has played."""
+def play(movie: Movie, extra: int | None, *, part: bool) -> tuple[Game, Buttons, range]:
+    """The game at the movie's end, the buttons that led there, and the numbers of their frames.
+
+    Where only a `part` is wanted, supplied pieces that run out end the movie, with a warning.
+    """
+    game = playback.begin(movie)
+    buttons = playback.all_buttons(movie, extra or 0)
+    try:
+        with place(movie.source):
+            game.run(buttons)
+    except TetraceError as error:
+        if not part:
+            raise
+        warnings.warn(str(error), TetraceWarning, stacklevel=2)
+    else:
+        if extra is None:
+            buttons = playback.all_buttons(movie, playback.run_out(game))
+            game.run(buttons[game.frame :])
     if not game.frame:
-        raise TetraceError(f"{source}: it has no frames to show")
+        raise TetraceError(f"{movie.source}: it has no frames to show")
     first_row = game.variant.machine.first_row
-    return range(first_row, first_row + game.frame)
+    return game, buttons, range(first_row, first_row + game.frame)
 
 
 def span(text: str, frames: range) -> range:
@@ -119,8 +137,7 @@ def snapshot(
 ) -> Snapshots:
     """Write a PNG, a contact sheet, a folder of PNGs or a GIF. See `tetrace snapshot --help`."""
     form = _form(out)
-    game = playback.replay(movie, extra=extra)
-    played = all_frames(game, movie.source)
+    game, buttons, played = play(movie, extra, part=bool(frames))
     happenings = _happenings(game, events)
     if around is None:
         around = round(game.variant.frame_rate / 2) if events and form == GIF else 0
@@ -142,7 +159,6 @@ def snapshot(
     scale = (2 if form == SHEET else 3) if scale is None else scale
     check_scale(scale)
 
-    buttons = playback.all_buttons(movie, game.frame - len(movie.buttons))
     scenes = playback.scenes(playback.begin(movie), buttons, chosen)
     files = [os.fspath(out)]
     if form == GIF:

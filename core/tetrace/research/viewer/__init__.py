@@ -9,6 +9,7 @@ import base64
 import gzip
 import itertools
 import json
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from importlib import resources
@@ -27,10 +28,11 @@ from tetrace.formats.trace import MOVIE_COLUMNS
 from tetrace.game import Game
 from tetrace.render.tiles import atlas
 from tetrace.research import playback
-from tetrace.research.snapshots import all_frames, span
+from tetrace.research.snapshots import play, span
 
 VERSION = 1
 MOST_FRAMES = 250_000  # 69 minutes at 60 frames a second
+_QUICK = 40_000  # frames; more take long enough to deserve a word
 _LONGEST_COUNTER = 24  # characters; a longer column is a board, which the picture shows
 _PARTS = ("buttons", "piece", "ghost", "previews", "hold", "banner")
 
@@ -65,8 +67,9 @@ def view(
     movie: Movie, out: PathLike, *, frames: str | None = None, extra: int | None = None
 ) -> Page:
     """Write the page for a movie, or for a range of its frames such as "900-1200"."""
-    ended = playback.replay(movie, extra=extra)
-    played = all_frames(ended, movie.source)
+    if Path(out).suffix.lower() not in (".html", ".htm"):
+        raise TetraceError(f"{out}: name it .html, so that a browser opens it")
+    ended, buttons, played = play(movie, extra, part=frames is not None)
     with place(movie.source):
         shown = played if frames is None else span(frames, played)
         if len(shown) > MOST_FRAMES:
@@ -74,7 +77,8 @@ def view(
                 f"{len(shown):,} frames are over the limit of {MOST_FRAMES:,} for a page; choose "
                 f"a part, such as --frames {shown.start}-{shown[MOST_FRAMES - 1]}"
             )
-    buttons = playback.all_buttons(movie, ended.frame - len(movie.buttons))
+    if len(shown) > _QUICK:
+        logging.getLogger("tetrace").info("Recording %s frames for the page.", f"{len(shown):,}")
     game, variant = playback.begin(movie), ended.variant
     game.run(buttons[: shown.start - played.start])
     warnings = playback.doubts(ended, shown[-1])
