@@ -72,6 +72,12 @@ def test_a_log_may_have_few_columns_and_no_header():
         assert (found.frame, found.columns) == (700, ("x",))
 
 
+def test_case_is_passed_over_only_in_a_trace_that_has_no_capitals(tmp_path):
+    (tmp_path / "b.csv").write_text((tmp_path / log("a.csv")).read_text("utf-8").lower(), "utf-8")
+    assert tetrace.diff("a.csv", "b.csv").same
+    assert tetrace.diff("a.csv", log("c.csv", game_type=(800, "a"))).frame == 800
+
+
 def test_two_movies_part_after_their_buttons_do():
     movie("a.csv"), movie("b.csv", buttons=(1000, "RT"))
     result = command("diff", "a.csv", "b.csv")

@@ -120,6 +120,7 @@ def _glyph(art: str) -> Mask:
 _GLYPHS = {line[0]: _glyph(line[2:]) for line in [" ", *_ART.strip().splitlines()]}
 
 
+@lru_cache(maxsize=1024)
 def _letter(character: str, bold: bool) -> Mask:
     if character not in _GLYPHS:
         character = unicodedata.normalize("NFKD", character)[0]  # an accent is dropped

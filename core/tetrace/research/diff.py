@@ -30,7 +30,7 @@ FRAMES_BEFORE = 10
 COMMON = ("piece", "next", "score", "banked", "lines", "level", "over")
 _FIELDS_IN_A_CAPTION = 3
 
-Row = tuple[str, ...]  # the buttons, then the columns that are compared
+Row = tuple[str, ...]
 Pair = tuple[str, str]
 
 
@@ -74,11 +74,19 @@ class _Side:
         if self.recorded:
             with open_trace(self.movie.source) as trace:
                 for chunk in trace.chunks(names):
-                    yield from zip(chunk["buttons"], *(chunk[name] for name in names), strict=True)
+                    yield from zip(*(chunk[name] for name in names), strict=True)
             return
         spell = _common_columns if common else playback.columns
         for cells in spell(playback.begin(self.movie), self.buttons(frames), self.movie.source):
-            yield from zip(cells["buttons"], *(cells[name] for name in names), strict=True)
+            yield from zip(*(cells[name] for name in names), strict=True)
+
+    def lost_its_capitals(self) -> bool:
+        """Whether it was saved in lower case. Otherwise case can carry meaning."""
+        if not self.recorded:
+            return False
+        with open_trace(self.movie.source) as trace:
+            columns = ("".join(chunk[name]) for chunk in trace.chunks() for name in self.recorded)
+            return all(column == column.lower() for column in columns)
 
     def game(self, frames: int) -> Game:
         game = playback.begin(self.movie)
@@ -91,7 +99,6 @@ def _common_columns(game: Game, buttons: Buttons, source: str) -> Iterator[dict[
     with place(source):
         for tape, _ in game._record(buttons):
             columns = {name: text.spell(tape[name]) for name in COMMON} | {
-                "buttons": text.named(tape["buttons"], SPELLINGS),
                 "piece": text.only(tape["shown"] == 1, text.named(tape["piece"], PIECES)),
                 "next": text.only(tape["in_menus"] == 0, text.named(tape["next"], PIECES)),
             }
@@ -198,6 +205,23 @@ def _shared_columns(a: _Side, b: _Side, ignore: Sequence[str]) -> list[str]:
     return names
 
 
+def _compare(a: _Side, b: _Side, names: list[str], length: int) -> tuple[int, dict[str, Pair]]:
+    """How many rows agree, and the cells that differ in the next."""
+    common, agreed = a.machine is not b.machine, 0
+    spelt = str.lower if a.lost_its_capitals() or b.lost_its_capitals() else str
+    with (
+        closing(a.rows(names, length, common)) as ours,
+        closing(b.rows(names, length, common)) as theirs,
+    ):
+        for one, other in zip(ours, theirs, strict=False):
+            if one != other:
+                cells = zip(names, one, other, strict=True)
+                if fields := {name: (x, y) for name, x, y in cells if spelt(x) != spelt(y)}:
+                    return agreed, fields
+            agreed += 1
+    return agreed, {}
+
+
 def diff(
     a: Movie | PathLike,
     b: Movie | PathLike,
@@ -226,20 +250,7 @@ def diff(
     if not length:
         raise TetraceError(f"{first.movie.source}: it has no frames to compare")
 
-    common = first.machine is not second.machine
-    fields: dict[str, Pair] = {}
-    with (
-        closing(first.rows(names, length, common)) as ours,
-        closing(second.rows(names, length, common)) as theirs,
-    ):
-        agreed = 0
-        for one, other in zip(ours, theirs, strict=False):
-            if one != other and one[1:] != other[1:]:
-                cells = zip(names, one[1:], other[1:], strict=True)
-                fields = {name: (left, right) for name, left, right in cells if left != right}
-                break
-            agreed += 1
-
+    agreed, fields = _compare(first, second, names, length)
     first_row = first.machine.first_row if first.machine else _first_row(first.movie.source)
     keys = first.buttons(length), second.buttons(length)
     seen = agreed + bool(fields)
