@@ -138,5 +138,5 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
         if rarely(pressed & SELECT):
             s.preview ^= 1
         act(s, r, held, pressed, log)
-    if rarely(not playing or held == HALF_SPEED or held & START != 0):
+    if rarely(not playing) or rarely(held == HALF_SPEED) or rarely(held & START):
         finish(s, r, held, pressed, log)

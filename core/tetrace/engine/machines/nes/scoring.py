@@ -122,7 +122,13 @@ def score_piece(s: State, r: Rules, log: Log) -> None:
 
     addend = wide(r.round_digits[at(rows)]) if rows <= MOST_KNOWN_ROWS else 0
     capped = False
-    for _ in range(level + 1):
+    rounds = level + 1
+    if 0 < rows <= 4 and digits == digits_of(value_of(digits)):
+        # On sound digits below the cap every round is a true sum, so do them all at once.
+        total = value_of(digits) + rounds * r.line_points[at(rows - 1)]
+        if total <= CAP:
+            digits, rounds = digits_of(total), 0
+    for _ in range(rounds):
         previous, digits = digits, add_round(digits, addend)
         if r.score_cap and digits >> 16 >= 0xA0:
             digits, capped = CAP_DIGITS, True
