@@ -1,6 +1,7 @@
 // Shows what the engine recorded. It holds no game rules, and sets all text through textContent.
 
 const TILE = 8;
+const LARGEST_CELL = 32;
 const SLOT = { columns: 4, rows: 3 }; // the room for a piece in a box
 const LETTERS = "RLDUTSBA"; // from bit 7 down
 const ROW = 22; // the height of a ledger entry
@@ -84,8 +85,10 @@ function stage() {
   const fit = () => {
     const rows = Math.max(game.rows, previews.length * SLOT.rows);
     const columns = game.columns + (previews.length > 1 ? SLOT.columns : 0);
-    const room = Math.min((innerHeight - 230) / rows, (innerWidth - 270) / columns);
-    const cell = clamp(Math.floor(room / TILE), 1, 3) * TILE;
+    const room = Math.min((innerHeight - 230) / rows, (innerWidth - 245) / columns);
+    // A whole number of the screen's pixels to each of a block's keeps it crisp.
+    const step = TILE / devicePixelRatio;
+    const cell = Math.max(1, Math.floor(clamp(room, TILE, LARGEST_CELL) / step)) * step;
     document.documentElement.style.setProperty("--cell", `${cell}px`);
   };
   addEventListener("resize", fit);
