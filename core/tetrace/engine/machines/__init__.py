@@ -7,6 +7,7 @@ from tetrace.errors import unknown
 
 NAMES = (
     "nes",
+    "gameboy",
 )  # fmt: skip
 
 

@@ -1,0 +1,166 @@
+"""One frame: buttons and game logic, the countdowns, and then the display interval.
+
+A pause stops only the logic, which is the root of most of this game's bugs.
+"""
+
+from tetrace.engine.buttons import SELECT, START, A, B
+from tetrace.engine.jit import at, inner, rarely, wide
+from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.machines.gameboy.divider import choose_piece
+from tetrace.engine.machines.gameboy.play import (
+    check_rows,
+    collapse,
+    descends,
+    spawn,
+    steer,
+    step_down,
+)
+from tetrace.engine.machines.gameboy.records import (
+    A_TYPE,
+    B_TYPE,
+    B_TYPE_LINES,
+    CELEBRATION,
+    COLLAPSE,
+    ENTRY,
+    FALLING,
+    FINISHED,
+    FLASH,
+    HEIGHT,
+    LOCKED,
+    REDRAW,
+    RESET,
+    TALLY,
+    WON,
+    Rules,
+    State,
+)
+from tetrace.engine.machines.gameboy.scoring import (
+    DROPS,
+    award,
+    check_level,
+    pay_tally,
+    unpaid,
+    win,
+)
+
+RESET_COMBINATION = A | B | SELECT | START
+BLINKS, BLINK_FRAMES, LAST_BLINK_FRAMES = 7, 10, 13
+AWARD_STEP, LEVEL_STEP = 3, 15  # rows redrawn by then
+CELEBRATED_LEVEL = 9
+BEFORE_TALLY_FRAMES, CLEAR_TICK_FRAMES, HEADING_FRAMES = 128, 5, 33
+
+CONSOLE_RESET = reason("reset", kind="end")
+REVIVED = reason("unpausing revives the locked piece", kind="quirk", quirk="revived-piece")
+PAUSED_SPAWN = reason("a piece spawns during the pause", kind="quirk", quirk="pause-runs-on")
+PAUSED_WIN = reason(
+    "won while paused: on level 9 the celebration never ends", kind="quirk", quirk="paused-win"
+)
+
+
+@inner
+def toggle_pause(s: State, r: Rules, log: Log) -> None:
+    s.paused ^= 1
+    s.awake = 0 if s.paused else s.active | r.revived_piece_bug
+    if s.awake and not s.active:
+        note(log, REVIVED)
+
+
+@inner
+def run_logic(s: State, r: Rules, keys: int, pressed: int, log: Log) -> None:
+    """The part of a frame that a pause stops."""
+    if s.awake or r.buttons_between_pieces:
+        steer(s, r, keys, pressed, log)
+    if descends(s, r, keys, pressed) and step_down(s, r, log):
+        return
+    if rarely(s.phase == LOCKED):
+        check_rows(s, r, log)
+    elif rarely(s.phase == COLLAPSE) and s.timer == 0:
+        collapse(s, r, log)
+
+
+@inner
+def redraw_row(s: State, r: Rules, log: Log) -> bool:
+    """Repaint one row after a clear. Returns whether the next piece is due."""
+    if r.mode == A_TYPE and s.step == AWARD_STEP:
+        award(s, r, log)
+    s.step += 1
+    if r.mode == A_TYPE and s.step == LEVEL_STEP:
+        check_level(s, r)
+    if s.step < HEIGHT:
+        return False
+    s.down_latch = 1
+    if r.mode == B_TYPE and s.lines == 0:
+        win(s, log)
+        if s.paused:
+            note(log, PAUSED_WIN)
+        return False
+    return True
+
+
+@inner
+def display(s: State, r: Rules, log: Log) -> None:
+    """The display interval, between pieces."""
+    if s.phase == FLASH and s.timer == 0:
+        s.step += 1
+        s.timer = BLINK_FRAMES
+        if s.step >= BLINKS:
+            s.phase, s.step, s.timer = COLLAPSE, 0, LAST_BLINK_FRAMES
+    elif (s.phase == ENTRY and s.timer == 0) or (s.phase == REDRAW and redraw_row(s, r, log)):
+        spawn(s, r)
+        s.queued = choose_piece(s, r, log)
+        s.phase, s.step = FALLING, 0
+        if s.paused:
+            note(log, PAUSED_SPAWN)
+
+
+@inner
+def run_ending(s: State, r: Rules, log: Log) -> None:
+    """One frame after a B-type win."""
+    tick = s.phase == TALLY and s.timer == 0
+    if s.phase == WON and s.timer == 0:
+        s.lines = B_TYPE_LINES
+        if s.level == CELEBRATED_LEVEL:
+            s.phase, s.celebration = CELEBRATION, r.celebration_frames[at(r.height)]
+        else:
+            s.phase, s.timer = TALLY, BEFORE_TALLY_FRAMES
+    elif s.phase == CELEBRATION and not s.paused:  # it waits for its music, which a pause stops
+        s.celebration = max(s.celebration - 1, 0)
+        if s.celebration == 0:
+            s.phase, s.timer = TALLY, BEFORE_TALLY_FRAMES
+    s.timer = max(s.timer - 1, 0)
+
+    if tick and unpaid(s, wide(s.step)):
+        pay_tally(s, r, wide(s.step), 1, log)
+        s.timer = CLEAR_TICK_FRAMES - 1 if s.step < DROPS else 0
+    elif tick:
+        s.step += 1
+        s.timer = HEADING_FRAMES
+        if s.step > DROPS:
+            s.phase = FINISHED
+
+
+@inner
+def step(s: State, r: Rules, keys: int, log: Log) -> None:
+    """Play one frame."""
+    if rarely(s.phase >= FINISHED):
+        return
+    if rarely(keys & RESET_COMBINATION == RESET_COMBINATION):
+        if not s.over:
+            note(log, CONSOLE_RESET)
+        s.phase, s.active, s.over = RESET, 0, 1
+        return
+    if rarely(s.phase >= WON):
+        run_ending(s, r, log)
+        return
+
+    pressed = keys & ~s.buttons
+    if rarely(pressed & START):
+        toggle_pause(s, r, log)
+    elif pressed & SELECT:
+        s.preview_hidden ^= 1
+    if not s.paused:
+        run_logic(s, r, keys, pressed, log)
+    s.timer = max(s.timer - 1, 0)
+    s.drop_timer = max(s.drop_timer - 1, 0)
+    if rarely(s.phase >= ENTRY):
+        display(s, r, log)

@@ -1,0 +1,168 @@
+"""The Game Boy game's state and rules. Fields that are trace columns have the column's name."""
+
+from typing import Annotated, Protocol
+
+from tetrace.engine import board, common, marks
+from tetrace.engine.buttons import DOWN, A, B
+from tetrace.engine.common import PIECE, PIECES
+from tetrace.engine.records import BYTE, FLAG, Int, Ints
+from tetrace.engine.schema import (
+    OPTION,
+    RANDOMIZER,
+    SCORING,
+    TIMING,
+    Choice,
+    Flag,
+    Number,
+    Rule,
+    Table,
+)
+from tetrace.errors import TetraceError
+
+WIDTH, HEIGHT = 10, 18
+ABOVE = 1  # row -1, which only an upright I reaches
+FULL_ROW = (1 << WIDTH) - 1
+SPAWN_X, SPAWN_Y = 4, 1
+TOP_LEVEL = 20
+CAP = 999_999
+MOST_LINES = 9999
+B_TYPE_LINES = 25
+KINDS = 4  # of clear: single to tetris
+
+MODES = ("A", "B")
+A_TYPE, B_TYPE = range(2)
+TOTAL_LINES, LINES_SINCE_LEVEL = range(2)
+ENTROPY_LIST, GARBAGE_LIST = 1, 2
+
+PHASES = (
+    *("falling", "locked", "entry", "flash", "collapse", "redraw"),
+    *("won", "celebration", "tally", "finished", "game_over", "reset"),
+)
+FALLING, LOCKED, ENTRY, FLASH, COLLAPSE, REDRAW = range(6)
+WON, CELEBRATION, TALLY = range(6, 9)
+FINISHED, GAME_OVER, RESET = range(9, 12)  # nothing follows these
+
+SHAPES = {  # in clockwise order from the spawn, with the pivot at column 1 of row 2
+    "T": ("//###/.#", "/.#/##/.#", "/.#/###", "/.#/.##/.#"),
+    "J": ("//###/..#", "/.#/.#/##", "/#/###", "/.##/.#/.#"),
+    "Z": ("//##/.##", "/.#/##/#"),
+    "O": ("//.##/.##",),
+    "S": ("//.##/##", "/#/##/.#"),
+    "L": ("//###/#", "/##/.#/.#", "/..#/###", "/.#/.#/.##"),
+    "I": ("//####", ".#/.#/.#/.#"),
+}
+
+
+class State(marks.State, Protocol):
+    """Everything the console remembers that has any effect on play."""
+
+    phase: Annotated[int, Int(0, RESET)]
+    step: Annotated[int, Int(0, HEIGHT)]  # blinks made, rows redrawn, or the tally's heading
+    timer: Annotated[int, BYTE]
+    celebration: Annotated[int, Int(0, 1 << 16)]  # frames of it left
+    paused: Annotated[int, FLAG]
+    preview_hidden: Annotated[int, FLAG]
+
+    # The column `active`: the piece is on the screen and answers to buttons. Unlike the common
+    # `active`, a pause clears it, and unpausing sets it even after the lock.
+    awake: Annotated[int, FLAG]
+    das: Annotated[int, BYTE]
+    fall_timer: Annotated[int, BYTE]
+    soft_drop: Annotated[int, Int(0, 1 << 16)]
+    drop_timer: Annotated[int, BYTE]
+    down_latch: Annotated[int, FLAG]
+    spawn_locks: Annotated[int, BYTE]
+
+    queued: Annotated[int, PIECE]  # after `next`: chosen, but not shown
+    divider: Annotated[int, Int(0, 0xFFFF)]  # its counter as a spawn on frame 0 would read it
+    adrift: Annotated[int, FLAG]  # a given state lost the divider, and the user is yet to be told
+
+    level: Annotated[int, Int(0, TOP_LEVEL)]
+    lines: Annotated[int, Int(0, MOST_LINES)]
+    level_lines: Annotated[int, Int(0)]
+    cleared: Annotated[int, Int(0, HEIGHT)]  # rows in the latest clear
+    clears: Annotated[Ints, Int(0, 1 << 30, (KINDS,))]  # not yet paid
+    drop_total: Annotated[int, Int(0, 1 << 30)]
+
+    rows: Annotated[Ints, board.rows_field(ABOVE + HEIGHT)]
+    marks: Annotated[Ints, marks.marks_field(ABOVE + HEIGHT)]
+
+
+FRAMES = Number(1, 255)
+
+
+class Rules(common.Rules, Protocol):
+    """The game's numbers, the two ways in which its versions differ, and a switch for each bug."""
+
+    mode: Annotated[int, Rule(OPTION, Choice(*MODES), "A-type or B-type", "A")]
+    height: Annotated[int, Rule(OPTION, Number(0, 5), "B-type garbage height", 0)]
+    heart: Annotated[int, Rule(OPTION, Flag(), "Heart mode: faster, for the same points", False)]
+    queued_before: Annotated[
+        int, Rule(OPTION, Choice(*PIECES), "The hidden piece that the last game left", "L")
+    ]
+
+    gravity: Annotated[
+        Ints, Rule(TIMING, Table(FRAMES, TOP_LEVEL + 1, True), "Frames a row, by level")
+    ]
+    heart_levels: Annotated[
+        int, Rule(TIMING, Number(0, TOP_LEVEL), "Levels of speed that heart mode adds")
+    ]
+    das_delay: Annotated[int, Rule(TIMING, FRAMES, "Frames before a held direction repeats")]
+    das_repeat: Annotated[int, Rule(TIMING, FRAMES, "Frames between repeats")]
+    soft_drop_frames: Annotated[int, Rule(TIMING, FRAMES, "Frames a row with Down held")]
+    b_type_first_fall: Annotated[int, Rule(TIMING, FRAMES, "Frames for B-type's very first row")]
+    celebration_frames: Annotated[
+        Ints, Rule(TIMING, Table(Number(1, 1 << 16), 6), "Frames after a win on level 9, by height")
+    ]
+    top_out_locks: Annotated[
+        int, Rule(TIMING, Number(1, 255), "Locks at the spawn position that end the game")
+    ]
+    buttons_between_pieces: Annotated[
+        int, Rule(TIMING, Flag(), "The locked piece goes on shifting unseen, so DAS charges")
+    ]
+    revived_piece_bug: Annotated[
+        int, Rule(TIMING, Flag(), "Unpausing wakes a piece that has locked")
+    ]
+
+    line_points: Annotated[
+        Ints,
+        Rule(SCORING, Table(Number(0, CAP), KINDS), "Points for 1 to 4 rows, times level + 1"),
+    ]
+    level_rule: Annotated[
+        int,
+        Rule(
+            SCORING,
+            Choice("total-lines", "lines-since-level"),
+            "The next level comes at 10 x (level + 1) lines, or after 10 more (20 from level 9)",
+        ),
+    ]
+    level_after_clear: Annotated[int, Rule(SCORING, Flag(), "A clear is paid at the new level")]
+    score_cap: Annotated[int, Rule(SCORING, Flag(), "The score stops at 999,999")]
+    missed_award_bug: Annotated[
+        int, Rule(SCORING, Flag(), "A pause on the 79th frame of a clear skips its award")
+    ]
+    top_rows_bug: Annotated[int, Rule(SCORING, Flag(), "The top two rows never clear")]
+    row_copy_bug: Annotated[
+        int, Rule(SCORING, Flag(), "A clear of two or more rows copies the top row")
+    ]
+
+
+FACTS = {
+    "frame_order": Rule(TIMING, None, "Turn, shift, drop; 2 frames to the next piece, or 93"),
+    "generator": Rule(RANDOMIZER, None, "Bytes of the console's divider, with two more tries"),
+    "divider": Rule(RANDOMIZER, None, "The divider at each read, from its value at the first"),
+    "garbage": Rule(RANDOMIZER, None, "B-type garbage, one divider byte a cell"),
+    "drop_points": Rule(SCORING, None, "1 a row, for the press of Down that ends in the lock"),
+    "b_type_tally": Rule(SCORING, None, "B-type pays only after a win"),
+}
+
+
+def derive(r: Rules) -> None:
+    """Fill the fields that no variant file gives."""
+    shapes = {name: [board.drawn(p, -1, -2) for p in turns] for name, turns in SHAPES.items()}
+    board.lay_out(r, WIDTH, HEIGHT, ABOVE, shapes)
+    r.highest_level, r.highest_lines = TOP_LEVEL, MOST_LINES if r.mode == A_TYPE else 99
+    r.highest_score = CAP if r.score_cap else 1 << 40
+    r.turn_up, r.turn_down, r.soft_button = A, B, DOWN
+    if r.height and r.mode == A_TYPE:
+        raise TetraceError("height has no effect unless mode is B")
