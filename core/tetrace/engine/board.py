@@ -112,6 +112,14 @@ def cells_of(r: Rules, piece: int, turn: int = 0, x: int = 0, y: int = 0) -> tup
     return tuple((left + i, top + j) for i in box for j in box if mask >> j * ROW_BITS + i & 1)
 
 
+def ghost_cells(s: State, r: Rules) -> tuple[Cell, ...]:
+    """The field cells on which the current piece would land."""
+    y = int(s.y)
+    while fits(s, r, s.turn, s.x, y + 1):
+        y += 1
+    return cells_of(r, s.piece, s.turn, s.x, y)
+
+
 def grid(s: State, r: Rules) -> NDArray[np.int8]:
     """The visible locked cells as 0 and 1, top row first."""
     rows = np.asarray(s.rows)[r.hidden_rows : r.hidden_rows + r.field_height]

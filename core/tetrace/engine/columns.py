@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.engine.records import Int, checked
+from tetrace.engine.board import cells_of
+from tetrace.engine.common import PIECES, Rules
+from tetrace.engine.records import Int, Records, checked
 from tetrace.errors import TetraceError, quote, unknown
 
 Column = NDArray[np.object_]  # one str a frame
@@ -38,6 +40,20 @@ def sparse(where: Mask, values: Any, spelling: Callable[[Any], str]) -> Column:
     for row in np.flatnonzero(where):
         column[row] = spelling(values[row])
     return column
+
+
+def letters(queues: NDArray[Any]) -> Column:
+    """Each row of piece numbers as a word, such as the previews."""
+    words = np.array(list(PIECES))[queues].view(f"U{queues.shape[1]}")
+    return np.asarray(words[:, 0], object)
+
+
+def piece_cells(tape: Records, r: Rules, hidden: int = 0) -> Column:
+    """The piece's cells as sorted `x:y`, with the top visible row numbered `hidden`."""
+    positions = np.stack([tape[name] for name in ("piece", "turn", "x", "y")], axis=1)
+    distinct, which = np.unique(positions, axis=0, return_inverse=True)
+    cells = (cells_of(r, *position) for position in distinct.tolist())
+    return named(which.ravel(), [" ".join(f"{x}:{y + hidden}" for x, y in each) for each in cells])
 
 
 def differs(now: NDArray[Any], before: NDArray[Any]) -> Mask:
