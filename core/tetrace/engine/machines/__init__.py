@@ -8,6 +8,7 @@ from tetrace.errors import unknown
 NAMES = (
     "nes",
     "gameboy",
+    "bps",
 )  # fmt: skip
 
 

@@ -1,0 +1,32 @@
+"""Tetris for the Famicom (Bullet-Proof Software, 1988), from the spawn of its first piece."""
+
+from tetrace.engine import chance
+from tetrace.engine.machine import Machine
+from tetrace.engine.machines.bps import frame, look, records, stages, trace
+from tetrace.engine.supply import numbers_up_to
+
+MACHINE = Machine(
+    name="bps",
+    state=records.State,
+    rules=records.Rules,
+    facts=records.FACTS,
+    first_row=1,
+    seeds=range(chance.MASK + 1),
+    default_seed=0,
+    supplies={
+        "pieces": trace.encode_draw,
+        "garbage": trace.encode_board,
+        "garbage_frames": numbers_up_to(255),
+        "interlude_frames": trace.encode_interlude,
+    },
+    derive=records.derive,
+    start=stages.start,
+    step=frame.step,
+    row_frames=records.row_frames,
+    score_move=stages.score_move,
+    columns=trace.columns,
+    scene=look.scene,
+    restore=trace.restore,
+    options_in=trace.options_in,
+    check=trace.check,
+)

@@ -1,0 +1,55 @@
+"""The picture of a Famicom frame, in colours of our own, with the bank beside the score."""
+
+from tetrace.engine.board import cells_of
+from tetrace.engine.machines.bps import records
+from tetrace.engine.machines.bps.records import Rules, State
+from tetrace.engine.marks import tile_grid
+from tetrace.engine.scene import Colour, Figure, Look, Scene, Tile
+
+CREAM = (252, 240, 208)
+COLOURS: tuple[Colour, ...] = (
+    (206, 142, 44),  # T
+    (214, 208, 196),  # J
+    (44, 176, 184),  # Z
+    (64, 96, 216),  # O
+    (64, 168, 72),  # S
+    (180, 76, 188),  # L
+    (212, 56, 48),  # I
+    (112, 108, 124),  # garbage
+)
+LOOK = Look(
+    backdrop=(84, 24, 32),
+    well=(8, 8, 24),
+    border=(224, 176, 72),
+    ink=CREAM,
+    tiles=tuple(Tile("bevel", colour, CREAM) for colour in COLOURS),
+)
+BANNERS = {
+    records.PAUSED: "PAUSE",
+    records.TOPOUT: "TOP-OUT",
+    records.TALLY: "TALLY",
+    records.INTERLUDE: "INTERLUDE",
+    records.OVER: "GAME OVER",
+}
+
+
+def scene(s: State, r: Rules) -> Scene:
+    """The frame's picture."""
+    piece = Figure(cells_of(r, s.piece, s.turn, s.x, s.y), s.piece + 1)
+    preview = Figure(cells_of(r, s.next, s.next_turn), s.next + 1)
+    counters = {
+        "SCORE": s.score,
+        "BANK": s.banked,
+        "LINES": s.lines,
+        "STAGE": s.level,
+        "ROUND": s.round_number,
+        "LIVES": s.lives,
+    }
+    return Scene(
+        look=LOOK,
+        field=tile_grid(s, r),
+        piece=piece if s.shown else None,
+        previews=(preview if s.preview else None,),
+        counters={label: str(value) for label, value in counters.items()},
+        banner=BANNERS.get(s.phase, ""),
+    )
