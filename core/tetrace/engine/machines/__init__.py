@@ -9,6 +9,8 @@ NAMES = (
     "nes",
     "gameboy",
     "bps",
+    "new_tetris",
+    "blox",
 )  # fmt: skip
 
 

@@ -1,0 +1,23 @@
+"""Blox (Fielding Johnston, 2013), as its program behaves. A frame is one tick of its logic."""
+
+from tetrace.engine.machine import Machine
+from tetrace.engine.machines.blox import frame, look, randomizer, records, scoring, trace
+from tetrace.engine.supply import encode_piece
+
+MACHINE = Machine(
+    name="blox",
+    state=records.State,
+    rules=records.Rules,
+    facts=records.FACTS,
+    first_row=0,
+    seeds=range(1, randomizer.MODULUS),  # 0 would stay 0
+    default_seed=1,  # a fresh launch
+    supplies={"pieces": encode_piece},
+    derive=records.derive,
+    start=frame.start,
+    step=frame.step,
+    row_frames=frame.row_frames,
+    score_move=scoring.score_move,
+    columns=trace.columns,
+    scene=look.scene,
+)

@@ -1,0 +1,23 @@
+"""The New Tetris (Nintendo 64, 1999), one player."""
+
+from tetrace.engine.machine import Machine
+from tetrace.engine.machines.new_tetris import frame, look, records, scoring, trace
+from tetrace.engine.supply import encode_piece
+
+MACHINE = Machine(
+    name="new_tetris",
+    state=records.State,
+    rules=records.Rules,
+    facts=records.FACTS,
+    first_row=1,
+    seeds=range(1 << 32),
+    default_seed=0,
+    supplies={"pieces": encode_piece},
+    derive=records.derive,
+    start=frame.start,
+    step=frame.step,
+    row_frames=frame.row_frames,
+    score_move=scoring.score_move,
+    columns=trace.columns,
+    scene=look.scene,
+)

@@ -1,0 +1,43 @@
+"""The picture of a frame of The New Tetris. The piece is drawn where it collides."""
+
+import numpy as np
+
+from tetrace.engine import previews, squares
+from tetrace.engine.board import cells_of, ghost_cells
+from tetrace.engine.machines.new_tetris.records import SPRINT, Rules, State
+from tetrace.engine.scene import Figure, Look, Scene, Tile
+
+_COLOURS = (  # in the order of PIECES, and then a given board's
+    *((226, 206, 60), (132, 84, 214), (214, 56, 52), (222, 222, 226)),
+    *((72, 186, 76), (214, 76, 176), (66, 176, 226), (120, 112, 104)),
+)
+_WHOLE = (Tile("bevel", colour, (255, 255, 255)) for colour in _COLOURS)
+_BROKEN = (Tile("flat", colour, colour) for colour in _COLOURS)
+LOOK = Look(
+    backdrop=(58, 42, 32),
+    well=(14, 12, 18),
+    border=(196, 160, 104),
+    ink=(250, 238, 208),
+    tiles=(*_WHOLE, *_BROKEN, *[squares.SILVER_TILE] * 8, *[squares.GOLD_TILE] * 8),
+)
+FRAMES_A_SECOND = 60
+
+
+def scene(s: State, r: Rules) -> Scene:
+    """The frame's picture."""
+    blocks, tile = squares.visible(s, r), int(s.piece) + 1
+    field = np.where(blocks, (blocks & (squares.STATUS | squares.SHAPE)) + 1, 0)
+    frames = max(r.sprint_frames - s.frame, 0) if r.mode == SPRINT else s.frame
+    minutes, seconds = divmod(int(frames) // FRAMES_A_SECOND, 60)
+    clock = "-:--" if s.over and frames else f"{minutes}:{seconds:02}"
+    return Scene(
+        look=LOOK,
+        field=field.astype(np.int8),
+        piece=Figure(cells_of(r, s.piece, s.turn, s.x, s.y), tile) if s.shown else None,
+        ghost=Figure(ghost_cells(s, r), tile) if s.active else None,
+        previews=previews.figures(s, r),
+        has_hold=True,
+        hold=previews.boxed(r, s.hold),
+        counters={"LINES": str(s.score), "TIME": clock},
+        banner="GAME OVER" if s.over else "",
+    )

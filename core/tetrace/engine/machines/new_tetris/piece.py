@@ -1,0 +1,120 @@
+"""The falling piece. It collides at (x, y), and is drawn at a smooth position that trails it."""
+
+from tetrace.engine.board import fits
+from tetrace.engine.buttons import DOWN, LEFT, RIGHT, UP, A, B
+from tetrace.engine.common import I, O
+from tetrace.engine.jit import inner, wide
+from tetrace.engine.machines.new_tetris.records import CELL, FALLING, Rules, State
+
+SLIDE = 64  # sideways speed
+REPEATING = (LEFT, RIGHT, A, B)
+SHIFTS, TURNS = LEFT | RIGHT, A | B
+KICK_X, KICK_Y = (0, 0, 1, -1, 0), (0, 1, 0, 0, -1)  # clockwise; the other way mirrors them
+
+
+@inner
+def spawn(s: State, r: Rules) -> None:
+    """Put the current piece above the field, where there is always room."""
+    s.x = 4 if s.piece == I or s.piece == O else 5
+    s.y = -2 if s.piece == O else -1
+    s.smooth_x, s.smooth_y = s.x * CELL, s.y * CELL
+    s.velocity, s.lock_timer = s.speed, r.lock_delay
+    s.turn = s.turn_timer = s.requests = 0
+    s.phase, s.shown, s.active = FALLING, 1, 1
+
+
+@inner
+def repeats(s: State, r: Rules, keys: int, pressed: int) -> int:
+    """The held buttons that ask for a shift or turn on this frame. They count with no piece too."""
+    fired = 0
+    for index in range(len(REPEATING)):
+        button = REPEATING[index]
+        if keys & button:
+            if pressed & button:
+                s.repeat_timers[index] = r.das_delay if button & SHIFTS else r.turn_repeat
+                fired |= button
+            elif s.repeat_timers[index] > 1:
+                s.repeat_timers[index] -= 1
+            else:
+                s.repeat_timers[index] = r.das_repeat if button & SHIFTS else r.turn_repeat
+                fired |= button
+    return fired
+
+
+@inner
+def descend(s: State, r: Rules) -> bool:
+    """Go down a row. A piece that is still sliding must also clear the column that it left."""
+    if not fits(s, r, s.turn, s.x, s.y + 1):
+        return False
+    behind = s.smooth_x - s.x * CELL
+    if behind and not fits(s, r, s.turn, s.x + (1 if behind > 0 else -1), s.y + 1):
+        return False
+    s.y += 1
+    return True
+
+
+@inner
+def drop(s: State, r: Rules, keys: int, pressed: int) -> None:
+    """Soft and firm drops. Neither locks, and Down must be pressed anew for each piece."""
+    if not keys & DOWN:
+        s.velocity = s.speed
+    elif pressed & DOWN:
+        s.velocity = CELL
+    if pressed & UP:
+        while descend(s, r):
+            pass
+        s.smooth_y = s.y * CELL
+
+
+@inner
+def shift(s: State, r: Rules, button: int, arrived: bool) -> None:
+    """Grant a request to shift, unless the piece is still passing an overhang."""
+    x = s.x + (1 if button == RIGHT else -1)
+    if not fits(s, r, s.turn, x, s.y):
+        return
+    if not fits(s, r, s.turn, x, s.y - 1):
+        if not arrived:
+            return
+        s.smooth_y = s.y * CELL
+    s.x = x
+    s.requests &= ~button
+
+
+@inner
+def rotate(s: State, r: Rules, way: int) -> None:
+    """Grant a request to turn, clockwise if `way` is 1."""
+    turn = wide(s.turn) + way & 3
+    for test in range(len(KICK_X)):
+        x, y = s.x + KICK_X[test] * way, s.y + KICK_Y[test]
+        if fits(s, r, turn, x, y):
+            s.turn, s.x, s.y = turn, x, y
+            s.turn_timer = r.turn_delay
+            s.requests &= ~TURNS
+            return
+
+
+@inner
+def move(s: State, r: Rules) -> bool:
+    """One frame of the piece. Returns whether it locks."""
+    arrived = s.smooth_y >= s.y * CELL - s.velocity
+    if s.requests:
+        for button in (LEFT, RIGHT):
+            if s.requests & button:
+                shift(s, r, button, arrived)
+        for button in (A, B):
+            if s.requests & button and not s.turn_timer:
+                rotate(s, r, 1 if button == A else -1)
+    s.smooth_x += max(-SLIDE, min(s.x * CELL - s.smooth_x, SLIDE))
+    s.turn_timer = max(s.turn_timer - 1, 0)
+
+    if not arrived or descend(s, r):
+        s.smooth_y += s.velocity
+        s.lock_timer = r.lock_delay
+    else:
+        s.smooth_y = s.y * CELL
+    if s.smooth_y != s.y * CELL or s.smooth_x != s.x * CELL:
+        return False
+    if s.lock_timer == 0:
+        return True
+    s.lock_timer -= 1
+    return False
