@@ -35,7 +35,7 @@ EVENTS = {
     LIFE_LOST: (0, NO_SPIN),
 }
 _REPEAT = re.compile(r"[*x](\d{1,12})(?=\+|$)", re.ASCII)
-_MARK = re.compile(r"([a-z][a-z_-]*)(?:=(\d{1,12}))?", re.ASCII)
+_MARK = re.compile(r"([a-z][a-z0-9_-]*)(?:=(\d{1,12}))?", re.ASCII)
 
 
 class Step(NamedTuple):
