@@ -1,5 +1,7 @@
 """The picture of a Game Boy frame: four greens, and a pattern of our own for each piece."""
 
+import numpy as np
+
 from tetrace.engine.board import cells_of
 from tetrace.engine.machines.gameboy import records
 from tetrace.engine.machines.gameboy.play import first_checked
@@ -39,7 +41,7 @@ BANNERS = {
 def scene(s: State, r: Rules) -> Scene:
     """The frame's picture. A pause hides nothing here, as it does on the console."""
     field = tile_grid(s, r)
-    full = field.all(axis=1)
+    full = np.count_nonzero(field, axis=1) == records.WIDTH
     full[: first_checked(r) - ABOVE] = False
     if s.phase == records.FLASH and s.step % 2:
         field[full] = BLINK_TILE
