@@ -79,13 +79,10 @@ def combo_value(s: State, r: Rules) -> int:
 
 
 @inner
-def pay_clear(
+def pay_rows(
     s: State, r: Rules, log: Log, rows: int, spin: int, multiplier: int, deferred: bool
 ) -> int:
-    """Score one locked piece, and carry the chain and the combo on.
-
-    Returns its value with back-to-back, but without combo or multiplier: goals are counted in it.
-    """
+    """`pay_clear` without the combo's points, for a game that pays those later."""
     difficult = rows >= TETRIS or (rows > 0 and spin != NO_SPIN)
     s.back_to_back = 1 if difficult and s.chain else 0
     s.run = min(s.run + 1, LONGEST_RUN) if rows else 0
@@ -104,8 +101,26 @@ def pay_clear(
     bonus = value // 2 if raised and s.back_to_back else 0
     earn(s, log, deferred, code, value * multiplier, rows, multiplier)
     earn(s, log, deferred, BACK_TO_BACK, bonus * multiplier, 0, 0)
-    earn(s, log, deferred, COMBO, combo_value(s, r) * multiplier, s.run - 1, multiplier)
     return value + bonus
+
+
+@inner
+def pay_combo(s: State, r: Rules, log: Log, multiplier: int, deferred: bool) -> None:
+    """The rest of `pay_clear`."""
+    earn(s, log, deferred, COMBO, combo_value(s, r) * multiplier, s.run - 1, multiplier)
+
+
+@inner
+def pay_clear(
+    s: State, r: Rules, log: Log, rows: int, spin: int, multiplier: int, deferred: bool
+) -> int:
+    """Score one locked piece, and carry the chain and the combo on.
+
+    Returns its value with back-to-back, but without combo or multiplier: goals are counted in it.
+    """
+    value = pay_rows(s, r, log, rows, spin, multiplier, deferred)
+    pay_combo(s, r, log, multiplier, deferred)
+    return value
 
 
 def resume(s: State, move: Move) -> None:

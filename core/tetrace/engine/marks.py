@@ -58,6 +58,14 @@ def set_row(s: State, row: int, bits: int) -> None:
     s.marks[at(row)] = 0
 
 
+@inner
+def remove_marked_row(s: State, index: int, top: int) -> None:
+    """`board.remove_row`, with the marks."""
+    for row in range(index, top, -1):
+        copy_row(s, row - 1, row)
+    set_row(s, top, 0)
+
+
 def tile_grid(s: State, r: Rules) -> NDArray[np.int8]:
     """The visible cells as a scene's tile numbers."""
     rows = np.asarray(s.marks)[r.hidden_rows : r.hidden_rows + r.field_height]

@@ -11,6 +11,7 @@ NAMES = (
     "bps",
     "new_tetris",
     "blox",
+    "friends",
 )  # fmt: skip
 
 

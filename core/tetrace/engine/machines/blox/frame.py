@@ -2,7 +2,6 @@
 
 from tetrace.engine.board import land
 from tetrace.engine.buttons import DOWN, LEFT, RIGHT
-from tetrace.engine.colours import paint, remove_painted_row
 from tetrace.engine.jit import at, inner, wide
 from tetrace.engine.ledger import TOP_OUT, Log, note, reason
 from tetrace.engine.machines.blox.piece import descend, press, repeat, spawn
@@ -18,6 +17,7 @@ from tetrace.engine.machines.blox.records import (
     State,
 )
 from tetrace.engine.machines.blox.scoring import faster, score_rows
+from tetrace.engine.marks import copy_row, remove_marked_row, set_row, stamp_marked
 
 FULL_ROW = (1 << WIDTH) - 1
 
@@ -46,12 +46,12 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
 def clear_rows(s: State, log: Log) -> int:
     """Remove the full rows, and give their number. The program's row 0 is never emptied."""
     for row in range(STORED):
-        s.rows[row] = s.colours[row] = 0  # it has no memory for these
+        set_row(s, row, 0)  # it has no memory for these
     cleared = 0
     for row in range(STORED + 1, ABOVE + HEIGHT):
         if s.rows[at(row)] == FULL_ROW:
-            remove_painted_row(s, row, STORED)
-            s.rows[STORED], s.colours[STORED] = s.rows[STORED + 1], s.colours[STORED + 1]
+            remove_marked_row(s, row, STORED)
+            copy_row(s, STORED + 1, STORED)
             cleared += 1
     if cleared and s.rows[STORED]:
         note(log, TOP_ROW_COPIED)
@@ -68,7 +68,7 @@ def top_out(s: State, log: Log) -> None:
 def lock(s: State, r: Rules, log: Log) -> None:
     """Lock, clear, score and spawn, all at once."""
     land(s)
-    paint(s, r)
+    stamp_marked(s, r)
     cleared = clear_rows(s, log)
     if cleared:
         score_rows(s, r, log, cleared)

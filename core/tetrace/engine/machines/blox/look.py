@@ -1,6 +1,6 @@
 """The picture of a tick of Blox, in colours of our own."""
 
-from tetrace.engine import colours, previews
+from tetrace.engine import marks, previews
 from tetrace.engine.board import cells_of
 from tetrace.engine.machines.blox.records import NO_PIECE, Rules, State
 from tetrace.engine.scene import Figure, Look, Scene, Tile
@@ -23,7 +23,7 @@ def scene(s: State, r: Rules) -> Scene:
     piece = Figure(cells_of(r, s.piece, s.turn, s.x, s.y), int(s.piece) + 1)
     return Scene(
         look=LOOK,
-        field=colours.tiles(s, r),
+        field=marks.tile_grid(s, r),
         piece=None if s.over else piece,
         previews=previews.figures(s, r),
         has_hold=True,

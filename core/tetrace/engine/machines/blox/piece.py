@@ -13,8 +13,8 @@ from tetrace.engine.machines.blox.scoring import score_drop
 REPEATING = (DOWN, LEFT, RIGHT)  # in the order of their repeats
 
 KICKS_LOST = reason("a blocked turn tries no kicks", kind="quirk", quirk="lost-kicks")
-KICKS_SWAPPED = reason("a turn takes another's kick", kind="quirk", quirk="swapped-kicks")
-KICKS_STALE = reason("a kick for the turn before the hold", kind="quirk", quirk="stale-turns")
+KICKS_SWAPPED = reason("a blocked turn tries another's kicks", kind="quirk", quirk="swapped-kicks")
+KICKS_STALE = reason("a blocked turn kicks as before the hold", kind="quirk", quirk="stale-turns")
 
 
 @inner
@@ -59,13 +59,14 @@ def rotate(s: State, r: Rules, direction: int, log: Log) -> None:
     turn, believed = srs.turned(s.turn, direction), wide(s.net_turns) & 3
     swapped = r.swapped_kicks != 0 and direction == srs.COUNTER_CLOCKWISE and believed & 1 == 1
     for test in range(srs.TESTS):
-        if test and r.lost_kicks and s.net_turns < 0 and believed:  # C's remainder is negative
-            note(log, KICKS_LOST)
-            return
+        if test == 1:
+            if r.lost_kicks and s.net_turns < 0 and believed:
+                note(log, KICKS_LOST)
+                return
+            if swapped or believed != s.turn:
+                note(log, KICKS_STALE if believed != s.turn else KICKS_SWAPPED)
         dx, dy = srs.kick(s.piece, believed ^ 2 if swapped else believed, direction, test)
         if fits(s, r, turn, s.x + dx, s.y + dy):
-            if test and (swapped or believed != s.turn):
-                note(log, KICKS_STALE if believed != s.turn else KICKS_SWAPPED)
             s.turn, s.x, s.y = turn, s.x + dx, s.y + dy
             s.net_turns += 1 if direction == srs.CLOCKWISE else -1
             return

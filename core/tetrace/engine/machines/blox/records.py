@@ -2,11 +2,10 @@
 
 from typing import Annotated, Protocol
 
-from tetrace.engine import board, common, previews, srs
+from tetrace.engine import board, common, marks, previews, srs
 from tetrace.engine.buttons import DOWN, SELECT, UP, A, B
-from tetrace.engine.colours import State as Painted
-from tetrace.engine.colours import colours_field
 from tetrace.engine.common import TURNS
+from tetrace.engine.marks import marks_field
 from tetrace.engine.records import FLAG, Int, Ints
 from tetrace.engine.schema import RANDOMIZER, SCORING, TIMING, Flag, Number, Rule, Table
 
@@ -20,7 +19,7 @@ LONGEST = 60_000
 TIME = Int(0, 1 << 30)
 
 
-class State(Painted, previews.State, Protocol):
+class State(marks.State, previews.State, Protocol):
     """One game."""
 
     goal: Annotated[int, Int(0)]  # the credit still needed
@@ -44,7 +43,7 @@ class State(Painted, previews.State, Protocol):
     bag_left: Annotated[int, Int(0, 7)]
 
     rows: Annotated[Ints, board.rows_field(ABOVE + HEIGHT)]
-    colours: Annotated[Ints, colours_field(ABOVE + HEIGHT)]
+    marks: Annotated[Ints, marks_field(ABOVE + HEIGHT)]
 
 
 MS = Number(1, LONGEST)

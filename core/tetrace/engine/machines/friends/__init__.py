@@ -1,0 +1,23 @@
+"""Tetris Friends Marathon, whose program runs on a clock of milliseconds and not on frames."""
+
+from tetrace.engine.machine import Machine
+from tetrace.engine.machines.friends import clock, look, records, scoring, trace
+from tetrace.engine.supply import encode_piece
+
+MACHINE = Machine(
+    name="friends",
+    state=records.State,
+    rules=records.Rules,
+    facts=records.FACTS,
+    first_row=0,
+    seeds=range(1 << 16),
+    default_seed=0,
+    supplies={"pieces": encode_piece},
+    derive=records.derive,
+    start=clock.start,
+    step=clock.step,
+    row_frames=clock.row_frames,
+    score_move=scoring.score_move,
+    columns=trace.columns,
+    scene=look.scene,
+)
