@@ -34,7 +34,8 @@ BAD = {
     "says length 5, but 1 rows": FM2 + "length 5\n|0|........|||\n",
     "zip archive is cut off": b"PK\x03\x04 and no more",
     "a zip archive with no movie": {"a.txt": ""},
-    "around 'run.fm2'": {"run.fm2": FM2},
+    "run.fm2: no input rows": {"run.fm2": FM2},
+    "archive of 2 movies": {"a.fm2": FM2, "b.fm2": FM2},
     "Header.txt: missing": {"Input Log.txt": ""},
     "Input Log.txt: line 2: .* too few buttons": BK2 | {"Input Log.txt": "LogKey:\n|..|..S"},
     "cut off at byte 100": VBM[:100],
@@ -74,10 +75,11 @@ def test_a_missing_file_and_a_folder(tmp_path, capsys):
         (FM2, "x", "longer than the limit of 16 MiB"),
         (FM2, "\n", "header is over the limit"),
         (FM2 + "|0|........|||", "\n", "lines with no frame"),
+        (FM2 + "length 2\n|0||\n", "x|\n", "lines with no frame"),
         (TOP + "frame,buttons", "\n", "lines with no frame"),
-        ("", "\n", "longer than the limit of 8 MiB"),
+        ("", "\n", "larger than the limit of 8 MiB"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_four_gigabytes_are_refused_long_before_their_end(read, monkeypatch, top, filler, limit):
     monkeypatch.setattr(source, "MAX_SKIPPED", 1000)

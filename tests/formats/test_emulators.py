@@ -98,6 +98,7 @@ def test_another_game_keeps_its_identity_and_credit(tmp_path):
     for name in ("a.fm2", "b.csv", "c.bk2"):
         write_movie(movie, tmp_path / name)
         movie = read_movie(tmp_path / name)
+        assert movie.rerecords == 2981
         assert original.identity.items() <= movie.identity.items()
         assert (movie.variant, movie.authors, letters(movie)) == (
             None,
@@ -158,6 +159,12 @@ def test_a_bk2_is_written_one_row_shorter(read, tmp_path):
             "|..|...RS...|",
             "[/Input]",
         ]
+
+
+def test_a_movie_in_a_zip_of_its_own(read, saved):
+    assert letters(read({"Run.fm2": FM2 + "|0|R.......|||", "readme.txt": ""})) == ["R"]
+    inner = saved({"Header.txt": BK2, "Input Log.txt": "|..|U.......|"}).read_bytes()
+    assert letters(read({"run.bk2": inner})) == ["", "U"]
 
 
 def test_an_mmo_names_its_author(read):

@@ -56,6 +56,7 @@ def read(archive: Archive) -> Movie:
         authors=[value for key, value in pairs if key == "author"],
         comments=[line.strip() for line in archive.lines("Comments.txt")],
         obstacle=_obstacle(header),
+        rerecords=header.get("rerecordcount", ""),
     )
 
 
@@ -122,7 +123,7 @@ def write(movie: Movie, file: IO[bytes]) -> None:
         "MD5": identity.get("md5"),
         "Core": "NesHawk" if nes else "Gambatte",
         "PAL": "1" if identity.get("region") == "PAL" else "",
-        "rerecordCount": "0",
+        "rerecordCount": str(movie.rerecords),
     }
     members = {
         "Header.txt": [f"{key} {value}" for key, value in header.items() if value],

@@ -13,14 +13,14 @@ from tetrace.engine.buttons import LETTERS
 from tetrace.errors import TetraceError, quote
 from tetrace.formats import inputlog
 from tetrace.formats.inputlog import OTHER_PAD, RESET, Codes
-from tetrace.formats.movie import Movie
+from tetrace.formats.movie import Movie, check_length
 from tetrace.formats.source import Source, decode
 
 _BITS = tuple(0x80 >> i for i in range(8))
 _RESET_COMMANDS = 1 | 2  # the reset button, the power switch
 _NOTHING, _PAD, _ZAPPER = "0", "1", "2"
 _RECORD_BYTES = {_NOTHING: 0, _PAD: 1, _ZAPPER: 12}
-_MAX_BINARY = 128 << 20
+_MAX_BINARY = 64 << 20  # of the log; the editor's data after it is never read
 
 
 def recognises(text: str) -> bool:
@@ -36,7 +36,7 @@ def read(source: Source) -> Movie:
         text = decode(head[: log.start()]).removeprefix("\ufeff")
         pairs = inputlog.pairs(re.split("[\r\n]", text, maxsplit=inputlog.MAX_HEADER_LINES))
         header = _checked(dict(pairs))
-        codes = _binary_log(memoryview(source.read(_MAX_BINARY))[log.end() :], header)
+        codes = _binary_log(source, log.end(), header)
     else:
         lines, rows = inputlog.split_log(source)
         pairs = inputlog.pairs(lines)
@@ -64,6 +64,7 @@ def read(source: Source) -> Movie:
         authors=[credit[1] for credit in credits if credit],
         comments=[text for text, credit in zip(comments, credits, strict=True) if not credit],
         obstacle=_obstacle(header),
+        rerecords=header.get("rerecordcount", ""),
     )
 
 
@@ -125,11 +126,16 @@ def _row(row: str, has_pad: bool) -> int:
     return code
 
 
-def _binary_log(data: memoryview, header: Mapping[str, str]) -> Codes:
+def _binary_log(source: Source, start: int, header: Mapping[str, str]) -> Codes:
     ports = _ports(header)
     sizes = [_RECORD_BYTES[port] for port in ports]
     size, length = 1 + sum(sizes), _length(header)
-    count = len(data) // size if length is None else min(length, len(data) // size)
+    wanted = _MAX_BINARY + 1 if length is None else min(length * size, _MAX_BINARY + 1)
+    data = memoryview(source.peek(start + wanted))[start:]
+    if len(data) > _MAX_BINARY:
+        raise TetraceError(f"its binary log is over the limit of {_MAX_BINARY >> 20} MiB")
+    count = len(data) // size
+    check_length(count)
     records = np.frombuffer(data, np.uint8, count * size).reshape(count, size)
     codes = np.zeros(count, np.uint16)
     codes[records[:, 0] & _RESET_COMMANDS != 0] = RESET
@@ -151,7 +157,7 @@ def write(movie: Movie, file: IO[bytes]) -> None:
     lines = [
         "version 3",
         "emuVersion 20605",
-        "rerecordCount 0",
+        f"rerecordCount {movie.rerecords}",
         f"palFlag {int(identity.get('region') == 'PAL')}",
         f"romFilename {identity.get('title', '')}",
         f"romChecksum base64:{base64.b64encode(md5 or bytes(16)).decode()}",

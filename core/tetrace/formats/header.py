@@ -120,6 +120,7 @@ def apply(header: Mapping[str, Any], movie: Movie, variant: str | None) -> Movie
         supplied={name: header[name] for name in (*supplies, "pieces") if name in header},
         authors=_texts(header, "authors"),
         comments=_texts(header, "comments"),
+        rerecords=_get(header, "rerecords", int, "a number"),
         obstacle=_get(header, "obstacle", str, "text") or None,
         identity={key: str(value) for key, value in identity.items()},
     )
@@ -166,6 +167,7 @@ def spell(movie: Movie, frames: int | None) -> str:
         "set": movie.settings,
         "authors": movie.authors,
         "comments": movie.comments,
+        "rerecords": movie.rerecords,
         "identity": movie.identity if movie.variant is None else None,
         "obstacle": None if movie.obstacle == NO_MENUS else movie.obstacle,
     }

@@ -18,7 +18,7 @@ from tetrace.formats.source import Source
 RESET, OTHER_PAD, NO_FRAME = 0x100, 0x200, 0x400
 MAX_HEADER_LINES = 100_000
 MAX_HEADER = 16 << 20
-_MOST_REMEMBERED, _LONGEST_REMEMBERED = 1 << 17, 200
+_MEMO_BYTES, _ENTRY_BYTES = 16 << 20, 100
 _ROWS_A_WRITE = 1 << 16
 
 Codes = NDArray[np.uint16]
@@ -30,10 +30,12 @@ class Memo(dict[str, Value]):
 
     def __init__(self, decode: Callable[[str], Value]) -> None:
         self._decode = decode
+        self._room = _MEMO_BYTES
 
     def __missing__(self, text: str) -> Value:
         value = self._decode(text)
-        if len(self) < _MOST_REMEMBERED and len(text) <= _LONGEST_REMEMBERED:
+        self._room -= len(text) + _ENTRY_BYTES
+        if self._room > 0:
             self[text] = value
         return value
 
@@ -96,19 +98,14 @@ def read_rows(
     memo = Memo(lambda line: decode(row) if (row := line.lstrip())[:1] == "|" else NO_FRAME)
     parts, frames = [np.zeros(0, np.uint16)], 0
     for number, lines in lists:
-        while lines and frames != length:
-            count = len(lines) if length is None else max(length - frames, 0)
-            wanted, lines = lines[:count], lines[count:]
-            codes = np.array(memo.each(wanted, range(number, number + len(wanted))), np.uint16)
-            parts.append(codes[codes != NO_FRAME])
-            source.skip(len(codes) - len(parts[-1]))
-            frames += len(parts[-1])
-            number += len(wanted)
-            check_length(frames)
-            if not len(parts[-1]):  # pass a run of blank lines in one step
-                run = next((i for i, line in enumerate(lines) if "|" in line), len(lines))
-                source.skip(run)
-                number, lines = number + run, lines[run:]
+        if length is not None and frames + len(lines) > length:
+            rows = [i for i, line in enumerate(lines) if line.lstrip().startswith("|")]
+            lines = lines[: rows[length - frames]] if frames + len(rows) > length else lines
+        codes = np.array(memo.each(lines, range(number, number + len(lines))), np.uint16)
+        parts.append(codes[codes != NO_FRAME])
+        source.skip(len(codes) - len(parts[-1]))
+        frames += len(parts[-1])
+        check_length(frames)
         if frames == length:
             break
     return np.concatenate(parts)
@@ -132,6 +129,7 @@ def emulator_movie(
     authors: Iterable[str] = (),
     comments: Iterable[str] = (),
     obstacle: str | None = None,
+    rerecords: str = "",
 ) -> Movie:
     """The movie of an emulator's rows, with its game not yet looked up."""
     check_length(len(codes))
@@ -149,6 +147,7 @@ def emulator_movie(
         obstacle=obstacle,
         identity={key: value for key, value in identity.items() if value},
         format=format,
+        rerecords=int(rerecords) if re.fullmatch("[0-9]{1,18}", rerecords) else 0,
     )
 
 

@@ -28,6 +28,7 @@ class Movie:
         supplied: Lists that stand in for the game's randomness, such as `pieces`.
         authors: As the file names them.
         comments: As the file gives them.
+        rerecords: The emulator's count of them.
         source: The file's path, for messages.
         obstacle: Why it cannot be played under any variant, such as a savestate start.
         identity: What the file says of its game: `platform`, `title`, `md5`, `sha1`, `region`.
@@ -47,6 +48,7 @@ class Movie:
     identity: Mapping[str, str] = field(default_factory=dict)
     format: str = ""
     offset: int = 0
+    rerecords: int = 0
 
 
 def check_length(frames: int) -> None:

@@ -1,5 +1,6 @@
 """Reading a movie of any format, recognised by its content, and writing one by its extension."""
 
+import io
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,10 +23,11 @@ from tetrace.formats.source import BLOCK, Source, reading, unpacked
 # Rows by which an emulator's power-on lags FCEUX's, as the converter famiconv has them.
 OFFSETS = {"bk2": 1, "mmo": 1, "mmo2": 2}
 MAX_OFFSET = 100_000
-MAX_TYPED = 8 << 20  # characters
+MAX_TYPED = 8 << 20
 
 _KEYS = {spelling: keys for keys, spelling in enumerate(SPELLINGS)}
 _EMULATOR_WRITERS = {".fm2": fm2.write, ".bk2": bk2.write}
+_EMULATOR_EXTENSIONS = (".fm2", ".fm3", ".bk2", ".tasproj", ".mmo", ".vbm")
 _NATIVE = (".csv", ".xz", ".gz")
 _FORMATS = "fm2, fm3, bk2, tasproj, mmo, vbm, a trace or typed buttons"
 _OTHER_FILES = {
@@ -105,17 +107,23 @@ def _open(source: Source, name: str, variant: str | None) -> Movie | trace.Trace
     return _read_typed(source, name, variant)
 
 
-def _read_archive(members: archive.Archive) -> Movie:
+def _read_archive(members: archive.Archive, wrapped: bool = False) -> Movie:
     if bk2.LOG in members:
         return bk2.read(members)
     if mmo.LOG in members and mmo.SETTINGS in members:
         return mmo.read(members)
     if "[Content_Types].xml" in members or "mimetype" in members:
         raise TetraceError("this is a spreadsheet's or a word processor's own file; save it as CSV")
-    inside = [name for name in members.names if re.search(r"\.(fm[23]|bk2|mmo|vbm|csv)$", name)]
-    if len(inside) != 1:
+    # TASVideos hands out each movie in a zip of its own.
+    inside = [name for name in members.names if name.endswith(_EMULATOR_EXTENSIONS)]
+    if wrapped or not inside:
         raise TetraceError(f"a zip archive with no movie: it has no '{bk2.LOG}' or '{mmo.LOG}'")
-    raise TetraceError(f"a zip archive around {quote(inside[0])}: unpack it first")
+    if len(inside) > 1:
+        raise TetraceError(f"a zip archive of {len(inside)} movies: unpack the one that you want")
+    with members.open(inside[0]) as source:
+        if source.peek(2) == archive.MAGIC:
+            return _read_archive(archive.Archive(source), wrapped=True)
+        return vbm.read(source) if source.peek(4) == vbm.MAGIC else fm2.read(source)
 
 
 def _read_trace(opened: trace.Trace, variant: str | None) -> Movie:
@@ -140,11 +148,7 @@ def _read_typed(source: Source, name: str, variant: str | None) -> Movie:
     top: dict[str, Any] = {}
 
     def lines() -> Iterator[tuple[int, str]]:
-        size = 0
-        for first, some in source.lines():
-            size += sum(map(len, some)) + len(some)
-            if size > MAX_TYPED:
-                raise TetraceError(f"longer than the limit of {MAX_TYPED >> 20} MiB")
+        for first, some in Source(io.BytesIO(source.read(MAX_TYPED))).lines():
             for number, line in enumerate(some, first):
                 if "{" in line and header.is_header(line):
                     with place(f"line {number}"):
@@ -156,8 +160,8 @@ def _read_typed(source: Source, name: str, variant: str | None) -> Movie:
         buttons = typed.parse_lines(lines())
     except TetraceError as error:
         raise TetraceError(
-            f"{error}; it was read as typed buttons, being no emulator's movie and having "
-            "no line 'frame,buttons'"
+            f"{error}; it was read as typed buttons, since it is neither an emulator's movie "
+            "nor a trace with the columns frame,buttons"
         ) from None
     if not len(buttons):
         raise TetraceError("it holds no frames: the file is cut off or empty")

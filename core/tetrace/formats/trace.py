@@ -26,6 +26,7 @@ MOVIE_COLUMNS = ("frame", "buttons")
 _MOST_LINES_ABOVE = 1000  # titles, notes and blank rows above the column names
 _MOST_COLUMNS = 1000
 _ROWS_A_CHUNK = 8192
+_PADDING = ' \t\xa0"'
 # Blank, a chat's code fence, or a comment. A spreadsheet's error, such as #REF!, is no comment.
 _NO_ROW = re.compile(r'[\s",;|]*+(?:$|```|#(?!N/A|[A-Z/0]+[!?]|#+[,;\t]))')
 _FRAME_NUMBER = re.compile(r"'?\+?(\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,2}|\d{1,12})(?:[.,]0{1,2})?")
@@ -93,8 +94,8 @@ class Trace:
             for number, lines in self._lists:
                 for at in range(0, len(lines), _ROWS_A_CHUNK):
                     some = lines[at : at + _ROWS_A_CHUNK]
-                    chunk = self._tidy(some, number + at, places)
-                    chunk = chunk or self._untidy(some, number + at, places)
+                    numbers = range(number + at, number + at + len(some))
+                    chunk = self._tidy(some, numbers, places) or self._untidy(some, numbers, places)
                     if chunk.lines:
                         chunk["frame"] = self._numbered(chunk)
                         chunk["buttons"] = self._buttons.each(chunk["buttons"], chunk.lines)
@@ -107,7 +108,9 @@ class Trace:
                 self.name, f"the header says {quote(stated)} frames, but {self._frames} follow"
             )
 
-    def _tidy(self, lines: list[str], number: int, places: Mapping[str, int]) -> Chunk | None:
+    def _tidy(
+        self, lines: list[str], numbers: Sequence[int], places: Mapping[str, int]
+    ) -> Chunk | None:
         """The rows, if they are as a program writes them: this takes no Python step per row."""
         separator, width = itertools.repeat(self._separator), len(self._names)
         if set(map(str.count, lines, separator)) != {width - 1}:
@@ -121,24 +124,25 @@ class Trace:
             rows = map(str.split, lines, separator, itertools.repeat(splits))
             cells = list(itertools.chain.from_iterable(rows))
         chunk = Chunk({name: cells[at::width] for name, at in places.items()})
-        chunk.lines = range(number, number + len(lines))
-        if '"' in text or not all(map(str.isdecimal, chunk["frame"])):
-            return None
-        if " " in text or "\t" in text or not text.isascii():
-            chunk.update({name: list(map(str.strip, cells)) for name, cells in chunk.items()})
-        return chunk
+        chunk.lines = numbers
+        if any(mark in text for mark in _PADDING):
+            for name, column in chunk.items():
+                chunk[name] = list(map(str.strip, column, itertools.repeat(_PADDING)))
+        return chunk if all(map(str.isdecimal, chunk["frame"])) else None
 
-    def _untidy(self, lines: list[str], first: int, places: Mapping[str, int]) -> Chunk:
+    def _untidy(self, lines: list[str], numbers: Sequence[int], places: Mapping[str, int]) -> Chunk:
         """The rows as an editor or a spreadsheet may leave them."""
-        kept = [
-            (number, line)
-            for number, line in enumerate(lines, first)
-            if line and not _NO_ROW.match(line)
-        ]
-        self._source.skip(len(lines) - len(kept))
-        rows = [self._cells(number, line) for number, line in kept]
+        is_row = [bool(line) and not _NO_ROW.match(line) for line in lines]
+        self._source.skip(is_row.count(False))
+        lines, numbers = (
+            list(itertools.compress(lines, is_row)),
+            list(itertools.compress(numbers, is_row)),
+        )
+        if chunk := self._tidy(lines, numbers, places):
+            return chunk
+        rows = list(map(self._cells, numbers, lines))
         chunk = Chunk({name: [row[at] for row in rows] for name, at in places.items()})
-        chunk.lines = [number for number, _ in kept]
+        chunk.lines = numbers
         return chunk
 
     def _cells(self, number: int, line: str) -> list[str]:

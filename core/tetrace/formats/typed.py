@@ -16,6 +16,8 @@ _REPEAT = re.compile("([^*xX\u00d7]*)(?:[*xX\u00d7]([0-9][0-9_]*))?")
 _TIGHTEN = re.compile(r" ?([*+]) ?")
 _DEEPEST = 16
 
+Word = tuple[int | None, int]  # keys, or None for a closing bracket; and the repeat count
+
 
 def frame_keys(text: str) -> int:
     """One frame's byte, from letters or names in any case: `LA`, `left+a`, or `.` for none."""
@@ -51,12 +53,12 @@ def parse_lines(lines: Iterable[tuple[int, str]]) -> Buttons:
     frames = bytearray()
     groups: list[tuple[int, int]] = []  # each open bracket's first frame and line
     words = Memo(_word)
+    known = Memo(lambda line: _split(line, words))
     for number, line in lines:
-        text = line.partition("#")[0].replace('"', " ").replace("```", " ")
         try:
-            for match in _WORD.finditer(_TIGHTEN.sub(r"\1", text)):
-                if match[0] != "(":
-                    _append(frames, groups, *words[match[0]])
+            for word in known[line]:
+                if word:
+                    _append(frames, groups, *word)
                 elif len(groups) < _DEEPEST:
                     groups.append((len(frames), number))
                 else:
@@ -68,8 +70,14 @@ def parse_lines(lines: Iterable[tuple[int, str]]) -> Buttons:
     return np.frombuffer(frames, np.uint8)
 
 
-def _word(word: str) -> tuple[int | None, int]:
-    """A word's keys, or None for a closing bracket, and its repeat count."""
+def _split(line: str, words: Memo[Word]) -> list[Word | None]:
+    """A line's words, with None for an opening bracket."""
+    text = line.partition("#")[0].replace('"', " ").replace("```", " ")
+    matches = _WORD.finditer(_TIGHTEN.sub(r"\1", text))
+    return [None if match[0] == "(" else words[match[0]] for match in matches]
+
+
+def _word(word: str) -> Word:
     match = _REPEAT.fullmatch(word)
     if not match or not match[1]:
         raise TetraceError(f"{quote(word)}: write a repeat as buttons, * and a number, like L*3")

@@ -12,7 +12,7 @@ from tetrace.formats.movie import Movie, check_length
 from tetrace.formats.source import Source, decode
 
 MAGIC = b"VBM\x1a"
-_HEADER = struct.Struct("<4xI4xI4xBBBB12x12sxB2s8xI64s128s")
+_HEADER = struct.Struct("<4xI4xIIBBBB12x12sxB2s8xI64s128s")
 _BITS = (A, B, SELECT, START, RIGHT, LEFT, UP, DOWN)  # from bit 0 up
 _KEYS = np.array(
     [sum(bit for i, bit in enumerate(_BITS) if byte >> i & 1) for byte in range(256)], np.uint16
@@ -20,7 +20,7 @@ _KEYS = np.array(
 _RESETS = 0x0400 | 0x0800
 _FROM_SNAPSHOT, _FROM_SAVE_RAM = 1, 2
 _ADVANCE, _OLD_INPUT_HACK = 1, 8
-_MAX_SIZE = 128 << 20
+_MAX_SIZE = 64 << 20
 
 
 def read(source: Source) -> Movie:
@@ -28,9 +28,8 @@ def read(source: Source) -> Movie:
     data = source.read(_MAX_SIZE)
     if len(data) < _HEADER.size:
         raise TetraceError(f"cut off at byte {len(data)}: a vbm header has {_HEADER.size}")
-    version, count, start, pads, system, options, title, check, checksum, at, author, comment = (
-        _HEADER.unpack_from(data)
-    )
+    version, count, rerecords, start, pads, system, options, *rest = _HEADER.unpack_from(data)
+    title, check, checksum, at, author, comment = rest
     if version != 1:
         raise TetraceError(f"vbm version {version} is not known; only 1 is")
     width = (pads & 0xF).bit_count()
@@ -59,6 +58,7 @@ def read(source: Source) -> Movie:
         authors=[_text(author)],
         comments=[_text(comment)],
         obstacle=_obstacle(start, options),
+        rerecords=str(rerecords),
     )
 
 
