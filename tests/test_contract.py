@@ -50,6 +50,7 @@ def test_any_buttons_keep_the_state_valid_and_the_ledger_whole(variant, seed):
             machine.check(state, game._opening.rules[0])
             assert game._scene(state).field.shape == game.board.shape
     assert game.frame == 4000
+    assert game._get("warned") == bool(game.warnings)
     assert sum(entry.points for entry in game.ledger) == game.score
     assert sum(entry.banked for entry in game.ledger) == game.banked
     assert np.bincount([entry.frame for entry in game.events]).max() < ROOM

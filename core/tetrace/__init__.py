@@ -8,6 +8,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tetrace.batch import Batch
     from tetrace.engine.buttons import Button
     from tetrace.engine.ledger import Entry
     from tetrace.errors import TetraceError, TetraceWarning
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from tetrace.formats.movies import read_movie, write_movie
     from tetrace.formats.typed import parse_buttons
     from tetrace.game import Game, load, new
+    from tetrace.players import Bot
     from tetrace.research.audit import audit
     from tetrace.research.calculator import score
     from tetrace.research.diff import diff
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
     from tetrace.variants import Variant, catalogue
 
 _HOMES = {
+    "Batch": "batch",
+    "Bot": "players",
     "Button": "engine.buttons",
     "Entry": "engine.ledger",
     "Game": "game",
@@ -47,6 +51,8 @@ _HOMES = {
 }
 
 __all__ = [
+    "Batch",
+    "Bot",
     "Button",
     "Entry",
     "Game",

@@ -201,7 +201,7 @@ class Game:
     @property
     def exact(self) -> bool:
         """Whether the variant is frame-exact and nothing in this game has raised a warning."""
-        return self.variant.frame_exact and not self.warnings
+        return self.variant.frame_exact and not self._get("warned")
 
     def copy(self) -> "Game":
         """An independent game in the same state, with the same ledger."""

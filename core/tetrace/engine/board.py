@@ -48,7 +48,13 @@ def lay_out(
 @inner
 def fits(s: State, r: Rules, turn: int, x: int, y: int) -> bool:
     """Whether the current piece, in this position, is in the field and on empty cells."""
-    pose = at(s.piece * TURNS + turn)
+    return pose_fits(s, r, s.piece * TURNS + turn, x, y)
+
+
+@inner
+def pose_fits(s: State, r: Rules, number: int, x: int, y: int) -> bool:
+    """The same for any piece and turn."""
+    pose = at(number)
     column, row = x - r.min_x[pose], y - r.min_y[pose]
     if (column | row | r.max_x[pose] - x | r.max_y[pose] - y) < 0:
         return False
@@ -121,6 +127,6 @@ def ghost_cells(s: State, r: Rules) -> tuple[Cell, ...]:
 
 
 def grid(s: State, r: Rules) -> NDArray[np.int8]:
-    """The visible locked cells as 0 and 1, top row first."""
-    rows = np.asarray(s.rows)[r.hidden_rows : r.hidden_rows + r.field_height]
-    return np.asarray(rows[:, None] >> np.arange(r.field_width) & 1, np.int8)
+    """The visible locked cells as 0 and 1, top row first. `s` may be a recarray of states."""
+    rows = np.asarray(s.rows)[..., r.hidden_rows : r.hidden_rows + r.field_height, None]
+    return np.asarray(rows >> np.arange(r.field_width, dtype=np.int16) & 1, np.int8)

@@ -28,6 +28,7 @@ class State(Protocol):
     rows_cleared: Annotated[int, Int(0)]  # the true count
     level: Annotated[int, Int(0)]
     over: Annotated[int, FLAG]
+    warned: Annotated[int, FLAG]  # whether the original may have gone another way by now
 
     piece: Annotated[int, PIECE]
     turn: Annotated[int, TURN]

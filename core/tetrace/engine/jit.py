@@ -98,7 +98,9 @@ def stamped(function: F, machine: str) -> F:
     others.discard(_ENGINE / "machines" / machine)
     digests = (digest for path, digest in sorted(_SOURCES.items()) if path.parent not in others)
     stamp = hashlib.sha256(b"".join(digests)).hexdigest()[:12]
-    copy = types.FunctionType(function.__code__, function.__globals__, function.__name__)
+    copy = types.FunctionType(
+        function.__code__, function.__globals__, function.__name__, closure=function.__closure__
+    )
     copy.__qualname__ = f"{function.__name__}_{machine}_{stamp}"
     return cast(F, copy)
 

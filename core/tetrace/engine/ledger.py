@@ -18,6 +18,7 @@ ROOM = 24  # more entries than any machine makes in one frame
 CODE, POINTS, BANKED, FIRST, SECOND = range(5)  # an entry in the log
 FRAME, LINES, LEVEL = range(5, 8)  # and what is added when it is filed
 NOTED, FILED = 5, 8
+NAMES_A_QUIRK = 1  # a bit of the code
 
 
 class Log(Protocol):
@@ -85,7 +86,7 @@ def reason(text: str, *, kind: str = "score", quirk: str | None = None) -> int:
     start is that of a given state.
     """
     meaning = Reason(text, kind, quirk)
-    code = zlib.crc32(repr(tuple(meaning)).encode())
+    code = zlib.crc32(repr(tuple(meaning)).encode()) << 1 | (NAMES_A_QUIRK if quirk else 0)
     assert REASONS.setdefault(code, meaning) == meaning
     return code
 
@@ -115,6 +116,13 @@ def write(log: Log, code: int, points: int, banked: int, a: int, b: int) -> None
 @inner
 def note(log: Log, code: int, a: int = 0, b: int = 0) -> None:
     """Log something that moves no points."""
+    write(log, code, 0, 0, a, b)
+
+
+@inner
+def warn(s: State, log: Log, code: int, a: int = 0, b: int = 0) -> None:
+    """Log an entry of kind "warning". The state remembers it too, since batches keep no log."""
+    s.warned = 1
     write(log, code, 0, 0, a, b)
 
 

@@ -3,7 +3,7 @@
 from tetrace.engine.board import fits
 from tetrace.engine.buttons import SELECT, START
 from tetrace.engine.jit import inner, rarely, wide
-from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.ledger import Log, reason, warn
 from tetrace.engine.machines.bps.play import control, remove_rows
 from tetrace.engine.machines.bps.records import (
     ENTRY,
@@ -57,9 +57,9 @@ RELEASE_RACE = reason(
 def warn_of_races(s: State, log: Log) -> None:
     """On a `falling` frame the program's loop runs free, and the frame may end anywhere in it."""
     if s.fall_timer == 0:
-        note(log, FALL_RACE)
+        warn(s, log, FALL_RACE)
     if s.just_released:
-        note(log, RELEASE_RACE, s.frame)
+        warn(s, log, RELEASE_RACE, s.frame)
 
 
 @inner

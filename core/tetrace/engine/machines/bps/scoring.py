@@ -1,7 +1,7 @@
 """The bank and the tally. Play only counts; the score moves when a stage or a life ends."""
 
 from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, bank, count_clear, note, pay, pay_from_bank, reason
+from tetrace.engine.ledger import Log, bank, count_clear, note, pay, pay_from_bank, reason, warn
 from tetrace.engine.machines.bps.records import (
     ALL_PAID,
     CLEAR_STEP,
@@ -59,7 +59,7 @@ def count_rows(s: State, r: Rules, rows: int, log: Log) -> None:
     s.lines += rows
     count_clear(s, log, rows)
     if rows > TETRISES:
-        note(log, TOO_MANY_ROWS, rows)
+        warn(s, log, TOO_MANY_ROWS, rows)
     earn(s, r, min(rows, TETRISES), 1, log, LINE_POINTS, min(rows, TETRISES))
 
 
@@ -112,7 +112,7 @@ def take_step(s: State, r: Rules) -> int:
 @inner
 def pay_heading(s: State, points: int, log: Log) -> None:
     if s.score < SCORE_LIMIT <= s.score + points:
-        note(log, NINTH_DIGIT)
+        warn(s, log, NINTH_DIGIT)
     pay_from_bank(s, log, TALLIED[at(s.heading)], points)
     s.total += points
     s.subtotal += points

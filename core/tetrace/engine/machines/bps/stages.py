@@ -8,7 +8,7 @@ from tetrace.engine import chance
 from tetrace.engine.common import POSES, TURNS
 from tetrace.engine.garbage import make_garbage
 from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import TOP_OUT, Log, note, reason
+from tetrace.engine.ledger import TOP_OUT, Log, note, reason, warn
 from tetrace.engine.machines.bps.records import (
     ENTRY,
     GARBAGE_FRAMES_LIST,
@@ -70,7 +70,7 @@ def draw(s: State, r: Rules, log: Log) -> None:
         pose = chance.below(s.rng, POSES)
         if s.adrift:
             s.adrift = 0
-            note(log, ADRIFT)
+            warn(s, log, ADRIFT)
     s.next, s.next_turn = pose // TURNS, pose % TURNS
 
 
@@ -163,7 +163,7 @@ def begin_interlude(s: State, r: Rules, log: Log) -> None:
         s.part = FIXED
     else:
         begin(s, INTERLUDE, SHORTEST_INTERLUDE[at(s.round_number)])
-        note(log, INTERLUDE_ASSUMED)
+        warn(s, log, INTERLUDE_ASSUMED)
 
 
 @inner

@@ -6,7 +6,7 @@ the one before it. The numbers here are processor cycles.
 
 from tetrace.engine.common import PIECES
 from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.ledger import Log, reason, warn
 from tetrace.engine.machines.gameboy.records import (
     A_TYPE,
     ENTROPY_LIST,
@@ -89,17 +89,17 @@ def choose_piece(s: State, r: Rules, log: Log) -> int:
     seeded = not r.supplied[ENTROPY_LIST]
     if seeded and s.adrift:
         s.adrift = 0
-        note(log, ADRIFT)
+        warn(s, log, ADRIFT)
     counter = s.divider + (wide(s.frame) + 1 & COUNTER_MASK) * FRAME_CYCLES
     if s.phase == REDRAW:
         counter += printing_cycles(s, r)
     chosen = 0
     # The other jitters are tried only for the sake of the warning.
-    for trial in range(len(JITTERS) if seeded and log.room else 1):
+    for trial in range(len(JITTERS) if seeded and (log.room or not s.warned) else 1):
         piece, _ = pick(s, r, counter + JITTERS[trial])
         if trial == 0:
             chosen = piece
         elif piece != chosen:
-            note(log, UNCERTAIN)
+            warn(s, log, UNCERTAIN)
             break
     return chosen

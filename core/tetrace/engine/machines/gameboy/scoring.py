@@ -2,7 +2,7 @@
 
 from tetrace.engine import ledger
 from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, bank, cap_score, count_clear, note, pay, reason
+from tetrace.engine.ledger import Log, bank, cap_score, count_clear, note, pay, reason, warn
 from tetrace.engine.machines.gameboy.records import (
     A_TYPE,
     B_TYPE,
@@ -75,7 +75,7 @@ def count_rows(s: State, r: Rules, rows: int, log: Log) -> None:
     """Count a clear, which is paid later."""
     count_clear(s, log, rows)
     if rows > KINDS:
-        note(log, TOO_MANY_ROWS, rows)
+        warn(s, log, TOO_MANY_ROWS, rows)
     kind = min(rows, KINDS)
     s.cleared = rows
     s.clears[at(kind - 1)] += 1

@@ -5,7 +5,7 @@ so the digits are the truth here, and the ledger names whatever they lose or gai
 """
 
 from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import MAX_OUT, SCORE_CAP, Log, count_clear, note, pay, reason
+from tetrace.engine.ledger import MAX_OUT, SCORE_CAP, Log, count_clear, note, pay, reason, warn
 from tetrace.engine.machines.nes.records import B_TYPE, CAP, HEIGHT, Rules, State
 from tetrace.engine.moves import Move, accept
 
@@ -141,9 +141,9 @@ def score_piece(s: State, r: Rules, log: Log) -> None:
     if rows == MOST_KNOWN_ROWS:
         s.preview = 0  # that entry of the table points at the preview's switch
     if rows > MOST_KNOWN_ROWS:
-        note(log, UNKNOWN_POINTS, rows)
+        warn(s, log, UNKNOWN_POINTS, rows)
     if level + OVERRUN_MARGIN >= r.overrun_levels[at(capped), at(rows if rows <= 4 else 1)]:
-        note(log, OVERRUN, rows, level)
+        warn(s, log, OVERRUN, rows, level)
     s.drop_points = s.cleared = 0
 
 

@@ -1,0 +1,251 @@
+"""Many games of one variant, played together on all cores or on a GPU."""
+
+import operator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tetrace import variants
+from tetrace.devices import open_device
+from tetrace.engine import board
+from tetrace.engine.buttons import to_buttons
+from tetrace.engine.ledger import Entry, new_logs
+from tetrace.engine.records import LONG, Records, clone, whole, words
+from tetrace.errors import TetraceError, place, quote
+from tetrace.game import Game
+from tetrace.opening import check_seed, prepare
+from tetrace.players import Player, new_minds, style_of
+from tetrace.progress import Progress, reporting
+from tetrace.variants import Variant
+
+MAX_GAMES = 1 << 26
+
+Numbers = NDArray[np.int64]
+
+
+def _seeds(variant: Variant, given: Iterable[int]) -> Numbers:
+    if not isinstance(given, Iterable) or isinstance(given, str):
+        raise TetraceError(f"seeds must be a list, range or array, not {quote(given)}")
+    if isinstance(given, range):
+        _count(len(given[: MAX_GAMES + 1]))
+        for end in (given[0], given[-1]):
+            check_seed(variant, end)
+        given = np.arange(given.start, given.stop, given.step)
+    seeds = np.asarray(given if isinstance(given, np.ndarray | Sequence) else list(given))
+    if seeds.ndim != 1:
+        raise TetraceError(f"seeds must be one for each game, not of the shape {seeds.shape}")
+    _count(len(seeds))
+    valid = variant.machine.seeds
+    if seeds.dtype.kind not in "iu":
+        return np.array([check_seed(variant, seed) for seed in seeds.tolist()])
+    for extreme in (seeds.min(), seeds.max()):
+        check_seed(variant, extreme)
+    numbers = seeds.astype(np.int64)
+    check_seed(variant, numbers[((numbers - valid.start) % valid.step).argmax()])
+    return numbers
+
+
+def _count(games: object) -> int:
+    return whole("the number of games", games, 1, MAX_GAMES)
+
+
+class Batch:
+    """Many games of one variant. Results never depend on the threads or the device.
+
+    A batch keeps no ledger. `batch[i]` is a copy of one game, and `batch[i] = game` puts one in.
+
+    Args:
+        variant: An id, an alias or the path of a .toml file.
+        seeds: One for each game, as `tetrace.new` takes it.
+        games: In place of `seeds`: this many games. They take the variant's seeds in turn, or
+            are all alike if `start` is given.
+        device: "cpu", or "cuda" for an NVIDIA GPU.
+        threads: On the CPU; all cores by default.
+        keywords: The others of `tetrace.new`, for every game: `level`, `board`, `start`...
+    """
+
+    def __init__(
+        self,
+        variant: variants.Name,
+        seeds: Iterable[int] | None = None,
+        *,
+        games: int | None = None,
+        device: str = "cpu",
+        threads: int | None = None,
+        **keywords: Any,
+    ) -> None:
+        if (seeds is None) == (games is None) or "seed" in keywords:
+            raise TetraceError("give either seeds, one for each game, or a number of games")
+        self._opening = opening = prepare(variant, keywords)
+        self._device = open_device(device, opening, threads)
+        self._minds: Records | None = None
+        if opening.start is not None:
+            if seeds is not None:
+                raise TetraceError("start decides the seed, so give games=N in place of seeds")
+            states = np.empty(_count(games), opening.blank.dtype)
+            words(states)[:] = words(opening.begin(new_logs(wanted=False)[0]))
+            self._device.put(0, states)
+            self._games = len(states)
+            return
+        valid = opening.variant.machine.seeds
+        if seeds is None:
+            numbers = valid.start + np.arange(_count(games)) % len(valid) * valid.step
+        else:
+            with place("seeds"):
+                numbers = _seeds(opening.variant, seeds)
+        self._games = len(numbers)
+        self._device.begin(numbers)
+        self._check_supply()
+
+    def __len__(self) -> int:
+        return self._games
+
+    def __repr__(self) -> str:
+        return f"<Batch of {len(self):,} games of {self.variant.id}>"
+
+    def _index(self, index: int) -> int:
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"there is no game {index} in a batch of {len(self):,}")
+        return int(index % len(self))
+
+    def __getitem__(self, index: int) -> Game:
+        at = self._index(index)
+        states = clone(self._device.states()[at : at + 1])
+        s = states[0]
+        row = max(int(s.frame) - 1 + self.variant.machine.first_row, 0)
+        totals = {key: int(s[key]) for key in ("banked", "lines", "level")}
+        so_far = Entry(row, "played in a batch", int(s.score), kind="start", **totals)  # type: ignore[arg-type]
+        return Game(self._opening, states, [so_far])
+
+    def __iter__(self) -> Iterator[Game]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __setitem__(self, index: int, game: Game) -> None:
+        if not isinstance(game, Game):
+            raise TetraceError(f"only a Game can be put into a batch, not {quote(game)}")
+        ours, theirs = self._opening, game._opening
+        if (ours.variant.stored, ours.supplied) != (theirs.variant.stored, theirs.supplied):
+            raise TetraceError(
+                f"the game ({theirs.variant.id}) must have the variant, settings and supplied "
+                f"lists of the batch ({ours.variant.id})"
+            )
+        self._device.put(self._index(index), game._states)
+
+    def run(self, buttons: ArrayLike, *, progress: Progress = False) -> None:
+        """Play buttons of the shape (frames,) in every game, or (games, frames).
+
+        `progress` is True for a bar, or a function that is told the share done. After Ctrl-C
+        every game is whole, and `frame` tells how far each has come.
+        """
+        rows = to_buttons(buttons)
+        if rows.ndim not in (1, 2) or (rows.ndim == 2 and len(rows) != len(self)):
+            raise TetraceError(
+                f"buttons must have the shape (frames,) or ({len(self)}, frames), not {rows.shape}"
+            )
+        if rows.size:
+            with reporting(progress, "Playing") as report:
+                self._device.run(np.atleast_2d(rows), report)
+            self._check_supply()
+
+    def play(
+        self,
+        player: Player,
+        frames: int,
+        *,
+        seed: int | None = None,
+        restart: bool = False,
+        progress: Progress = False,
+    ) -> None:
+        """Let a compiled player press the buttons for `frames` frames, or until a game ends.
+
+        Args:
+            player: "random", "bot" or a `Bot`.
+            frames: The most to play of each game.
+            seed: Starts the players' own luck afresh. By default it starts from 0, and goes on
+                from one call to the next.
+            restart: Replace each finished game at once by a new one with a random seed.
+            progress: As for `run`.
+        """
+        if self._opening.start is not None and restart:
+            raise TetraceError("games with a given start cannot be restarted")
+        if seed is not None or self._minds is None:
+            first = whole("seed", seed or 0, 0, (1 << 32) - 1)
+            self._minds = new_minds((first << 32) + np.arange(len(self)))
+        self._play(
+            style_of(player, self.variant, restart=restart), self._minds, frames, None, progress
+        )
+
+    def _play(
+        self,
+        styles: Records,
+        minds: Records,
+        frames: int,
+        tallies: Records | None,
+        progress: Progress,
+    ) -> None:
+        minds["frames_left"] = whole("frames", frames, 0, LONG // MAX_GAMES)
+        if frames:
+            with reporting(progress, "Playing") as report:
+                self._device.play(styles, minds, tallies, report)
+            self._check_supply()
+
+    def _check_supply(self) -> None:
+        if self._opening.supplied and (flags := self._field("ran_out")).any():
+            game = int((flags != 0).argmax())
+            when = f"in game {game} by frame {self.frame[game]:,}, so its results are void"
+            raise self._opening.ran_out(flags[game], when)
+
+    def _field(self, name: str) -> Numbers:
+        return self._device.states()[name].astype(np.int64)
+
+    @property
+    def variant(self) -> Variant:
+        """The rules in force."""
+        return self._opening.variant
+
+    @property
+    def frame(self) -> Numbers:
+        """How many frames each game has played."""
+        return self._field("frame")
+
+    @property
+    def score(self) -> Numbers:
+        """Each game's score."""
+        return self._field("score")
+
+    @property
+    def uncapped_score(self) -> Numbers:
+        """Each game's score with what its cap cut off."""
+        return self.score + self._field("capped")
+
+    @property
+    def banked(self) -> Numbers:
+        """Each game's points that wait for a tally."""
+        return self._field("banked")
+
+    @property
+    def lines(self) -> Numbers:
+        """Each game's own line count."""
+        return self._field("lines")
+
+    @property
+    def level(self) -> Numbers:
+        """Each game's level."""
+        return self._field("level")
+
+    @property
+    def over(self) -> NDArray[np.bool_]:
+        """Whether each game has ended."""
+        return self._field("over").astype(bool)
+
+    @property
+    def exact(self) -> NDArray[np.bool_]:
+        """For each game, whether the variant is frame-exact and no warning has been raised."""
+        return np.asarray((self._field("warned") == 0) & self.variant.frame_exact)
+
+    @property
+    def board(self) -> NDArray[np.int8]:
+        """The locked cells as 0 and 1, of the shape (games, rows, columns)."""
+        return board.grid(self._device.states().view(np.recarray), self._opening.rules[0])

@@ -1,0 +1,49 @@
+"""Where a batch's states live and run: the CPU's threads, or a GPU."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetrace.engine.buttons import Buttons
+from tetrace.engine.records import Records
+from tetrace.errors import unknown
+from tetrace.opening import Opening
+
+DEVICES = ("cpu", "cuda")
+Report = Callable[[float], None]  # told the share of the work that is done
+
+
+class Device(Protocol):
+    """The states of many games of one opening."""
+
+    def begin(self, seeds: NDArray[np.int64]) -> None:
+        """Make one new game for each seed."""
+
+    def states(self) -> Records:
+        """The states as they are now, for reading only."""
+
+    def put(self, first: int, states: Records) -> None:
+        """Overwrite the states from index `first` on."""
+
+    def run(self, buttons: Buttons, report: Report) -> None:
+        """Play buttons of the shape (1 or games, frames)."""
+
+    def play(
+        self, styles: Records, minds: Records, tallies: Records | None, report: Report
+    ) -> None:
+        """Let the players use up their frames. `minds` and `tallies` are changed in place."""
+
+
+def open_device(name: str, opening: Opening, threads: int | None) -> Device:
+    """The device of this name, or an error that says why it cannot be had."""
+    if name == "cpu":
+        from tetrace.devices.cpu import Cpu
+
+        return Cpu(opening, threads)
+    if name == "cuda":
+        from tetrace.devices.gpu import Gpu
+
+        return Gpu(opening)
+    raise unknown("device", name, DEVICES)

@@ -1,0 +1,94 @@
+"""The GPU's kernels: one thread a game, on the same inner functions as the CPU's loops.
+
+A thread works on a copy of its state in local memory, which the hardware interleaves between
+neighbouring threads. Importing this module needs numba-cuda.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import config, cuda
+
+from tetrace.engine import jit
+from tetrace.engine.ledger import ROOM
+from tetrace.engine.loops import play_until_news
+from tetrace.engine.machine import start
+from tetrace.engine.players.autoplay import autoplay
+
+if not hasattr(np, "row_stack"):  # numba-cuda 0.30 uses this name, which numpy 2.5 dropped
+    np.row_stack = np.vstack  # type: ignore[attr-defined,unused-ignore]
+
+
+@jit.inner
+def copy(source: Any, target: Any) -> None:
+    for word in range(len(target)):
+        target[word] = source[word]
+
+
+def start_games(states: Any, words: Any, rules: Any, seeds: Any, blank: Any, logs: Any) -> None:
+    """Begin each game."""
+    game = cuda.grid(1)
+    if game < len(states):
+        copy(blank, words[game])
+        start(states[game], rules[0], seeds[game], logs[0])
+
+
+def play_games(states: Any, words: Any, rules: Any, buttons: Any, frames: int, logs: Any) -> None:
+    """Play the first `frames` of `buttons`: one row for all games, or a row for each."""
+    game = cuda.grid(1)
+    if game < len(states):
+        local = cuda.local.array(1, states.dtype, alignment=8)
+        own = local.view(np.int64)
+        copy(words[game], own)
+        row = buttons[game if len(buttons) > 1 else 0]
+        play_until_news(local[0], rules[0], row, logs[0], 0, frames)
+        copy(own, words[game])
+
+
+@functools.cache
+def autoplay_kernel(is_bot: bool, tallied: bool) -> Callable[..., None]:
+    """The kernel for players. What it does not need is compiled away, to spare registers."""
+
+    def autoplay_games(
+        states: Any,
+        words: Any,
+        rules: Any,
+        styles: Any,
+        minds: Any,
+        tallies: Any,
+        logs: Any,
+        blank: Any,
+        most: int,
+        unfinished: Any,
+    ) -> None:
+        game = cuda.grid(1)
+        if game < len(states) and minds[game].frames_left:
+            local = cuda.local.array(1, states.dtype, alignment=8)
+            own = local.view(np.int64)
+            copy(words[game], own)
+            mind = cuda.local.array(1, minds.dtype, alignment=8)
+            mind[0] = minds[game]
+            log = cuda.local.array(1, logs.dtype, alignment=8)[0]
+            log.count, log.room = 0, ROOM if tallied else 0
+            tally = tallies[game if tallied else 0]
+            autoplay(local[0], rules[0], styles[0], mind[0], tally, log, own, blank, is_bot, most)
+            copy(own, words[game])
+            minds[game] = mind[0]
+            if mind[0].frames_left:
+                unfinished[0] = 1
+
+    autoplay_games.__name__ += f"_{is_bot:d}{tallied:d}"
+    return autoplay_games
+
+
+@functools.cache
+def compiled(kernel: Callable[..., None], machine: str) -> Any:
+    """A kernel for one machine, ready to launch."""
+    if config.ENABLE_CUDASIM:
+        return cuda.jit(kernel)
+    from numba.cuda.extending import overload
+
+    jit.register("cuda", overload)
+    return cuda.jit(cache=jit.can_cache())(jit.stamped(kernel, machine))
