@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tetrace.research.calculator import score
     from tetrace.research.diff import diff
     from tetrace.research.playback import replay
+    from tetrace.research.simulation import simulate
     from tetrace.research.verify import verify
     from tetrace.variants import Variant, catalogue
 
@@ -46,6 +47,7 @@ _HOMES = {
     "replay": "research.playback",
     "score": "research.calculator",
     "to_fumen": "formats.fumen",
+    "simulate": "research.simulation",
     "verify": "research.verify",
     "write_movie": "formats.movies",
 }
@@ -70,6 +72,7 @@ __all__ = [
     "read_movie",
     "replay",
     "score",
+    "simulate",
     "to_fumen",
     "verify",
     "write_movie",

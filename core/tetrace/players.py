@@ -81,5 +81,5 @@ def style_of(player: Player, variant: Variant, *, restart: bool = False) -> Reco
 def new_minds(seeds: NDArray[np.int64]) -> Records:
     """A player for each of these seeds."""
     minds = np.zeros(len(seeds), dtype_of(Mind))
-    minds["luck"] = chance.scramble(seeds + chance.scramble(~seeds >> 32))  # type: ignore[arg-type]
+    minds["luck"] = chance.scramble_all(seeds + chance.scramble_all(~seeds >> 32))
     return minds

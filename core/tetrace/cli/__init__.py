@@ -30,7 +30,7 @@ COMMANDS = {
     "Rules and scores": [
         "variants",
     ],
-    "Many games": [],
+    "Many games": ["simulate", "bench"],
     "Speedrun research": [],
 }
 BAD_INPUT, INTERRUPTED = 2, 130

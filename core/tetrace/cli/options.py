@@ -29,6 +29,8 @@ Extra = Annotated[
         help="Idle frames after the movie. Default: until its last piece is scored.",
     ),
 ]
+Device = Annotated[str, typer.Option("--device", help="cpu, or cuda for an NVIDIA GPU.")]
+Threads = Annotated[int | None, typer.Option("--threads", help="Threads. Default: all cores.")]
 Level = Annotated[int | None, typer.Option("--level", help="The level to start on.")]
 
 

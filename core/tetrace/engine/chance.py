@@ -4,6 +4,11 @@ It keeps 32 bits in a signed 64-bit number and never overflows, so it gives the 
 compiled, on a GPU and in Python.
 """
 
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
 from tetrace.engine.jit import inner, wide
 from tetrace.engine.records import Int
 
@@ -32,3 +37,8 @@ def following(state: int) -> int:
 def below(state: int, limit: int) -> int:
     """This state's draw, from 0 to `limit` - 1."""
     return scramble(state) * limit >> 32
+
+
+def scramble_all(values: NDArray[np.int64]) -> NDArray[np.int64]:
+    """`scramble` for each value of an array."""
+    return cast(NDArray[np.int64], scramble(cast(int, values)))

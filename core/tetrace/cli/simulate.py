@@ -1,0 +1,152 @@
+"""`tetrace simulate`."""
+
+import time
+from contextlib import nullcontext
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tetrace.cli import options, output
+from tetrace.errors import TetraceError
+
+if TYPE_CHECKING:
+    from tetrace.research.estimates import Estimate, Spread
+    from tetrace.research.simulation import Simulation
+
+_LONG_DROUGHT = 13  # pieces with no I, as players count one
+
+
+def _option(panel: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, rich_help_panel=panel, **more)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    return {key: _plain(item) for key, item in value.items()} if isinstance(value, dict) else value
+
+
+def _json(simulation: "Simulation") -> dict[str, Any]:
+    keys = ("games", "frames", "unfinished", "warned", "measures", "piece_shares", "next_piece")
+    return {
+        "variant": simulation.variant.id,
+        **{key: _plain(getattr(simulation, key)) for key in (*keys, "droughts", "quirks")},
+        "caveat": simulation.variant.caveat(),
+    }
+
+
+def _interval(estimate: "Estimate", style: str) -> str:
+    value, low, high = estimate
+    return f"{value:{style}}" + ("" if low is None else f" ({low:{style}} to {high:{style}})")
+
+
+def _row(label: str, spread: "Spread", fine: str = ",.1f", whole: str = ",.0f") -> list[str]:
+    marks = (f"{spread.percentiles[share]:{whole}}" for share in (0, 5, 95, 100))
+    return [label, _interval(spread.mean, fine), _interval(spread.median, whole), *marks]
+
+
+def _print(simulation: "Simulation", seconds: float) -> None:
+    games, variant = simulation.games, simulation.variant
+    output.say(
+        f"{variant.id}: {games:,} games, {simulation.frames:,} frames, {seconds:.1f} s", "bold"
+    )
+    rows = [
+        _row(name.replace("_", " "), spread, *((".1%", ".1%") if name == "tetris_rate" else ()))
+        for name, spread in simulation.measures.items()
+    ]
+    rows += [_row(f"quirk {name}", spread) for name, spread in simulation.quirks.items()]
+    output.say()
+    output.table(["", "Mean", "Median", ">Least", ">5%", ">95%", ">Most"], rows)
+    output.say()
+    following = simulation.next_piece
+    output.table(
+        ["Piece", "Share", *(f">then {letter}" for letter in following)],
+        [
+            [
+                letter,
+                _interval(share, ".2%"),
+                *(f"{e.value:.1%}" for e in following[letter].values()),
+            ]
+            for letter, share in simulation.piece_shares.items()
+        ],
+    )
+    output.say()
+    waits = simulation.droughts
+    long = sum(waits[_LONG_DROUGHT:])
+    output.say(f"Droughts: {long:,} of {sum(waits):,} waits for an I took {_LONG_DROUGHT}+ pieces.")
+    output.say("Brackets hold 95% confidence intervals. Quirks are in points a game.")
+    if simulation.unfinished:
+        output.say(f"{simulation.unfinished:,} games were cut off by --max-frames.")
+    if simulation.warned:
+        output.say(f"{simulation.warned:,} games raised a warning; replay one to see why.")
+    if caveat := variant.caveat():
+        output.say(caveat)
+
+
+def simulate(
+    variant: options.VariantId,
+    games: Annotated[int, typer.Option("--games", "-n", help="How many games to play.")] = 1000,
+    level: options.Level = None,
+    settings: options.Settings = None,
+    seed: Annotated[int, typer.Option(help="The first game's seed; the others count on.")] = 0,
+    max_frames: Annotated[int, typer.Option(help="Cut off a game that lasts longer.")] = 216_000,
+    player: Annotated[str, _option("Player", help="bot or random.")] = "bot",
+    tap_rate: Annotated[float | None, _option("Player", help="Taps a second. Default: 12.")] = None,
+    das: Annotated[bool, _option("Player", "--das", help="Hold directions, not tap them.")] = False,
+    reaction: Annotated[int | None, _option("Player", help="Frames before it reacts.")] = None,
+    style: Annotated[
+        str | None, _option("Player", help="survival (the default) or tetris.")
+    ] = None,
+    no_drop: Annotated[bool, _option("Player", "--no-drop", help="Let pieces fall.")] = False,
+    csv: Annotated[Path | None, _option("Files", help="Write one row a game.")] = None,
+    histogram: Annotated[Path | None, _option("Files", help="Draw one measure as a PNG.")] = None,
+    measure: Annotated[str, _option("Files", help="What the histogram shows.")] = "score",
+    movie: Annotated[Path | None, _option("Files", help="Write the first game as a movie.")] = None,
+    device: options.Device = "cpu",
+    threads: options.Threads = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play many games with a bot or random input, and report their distributions."""
+    from tetrace.engine.schema import Choice
+    from tetrace.formats.movies import write_movie
+    from tetrace.players import Bot
+    from tetrace.research import simulation
+    from tetrace.research.cluster import dask_executor
+    from tetrace.variants import find
+
+    given = {"tap_rate": tap_rate, "reaction": reaction, "style": style}
+    bot = Bot(das=das, drop=not no_drop, **{k: v for k, v in given.items() if v is not None})  # type: ignore[arg-type]
+    if player != "bot" and bot != Bot():
+        raise TetraceError("--tap-rate, --das, --reaction, --style and --no-drop need --player bot")
+    Choice(*simulation.MEASURES).parse("--measure", measure)
+    began = time.perf_counter()
+    with dask_executor(scheduler) if scheduler else nullcontext() as executor:
+        found = simulation.simulate(
+            find(variant, options.parse_settings(settings)),
+            games,
+            player=bot if player == "bot" else player,
+            seed=seed,
+            max_frames=max_frames,
+            csv=csv,
+            device=device,
+            threads=threads,
+            executor=executor,
+            progress=True,
+            level=level,
+        )
+    seconds = time.perf_counter() - began
+    if histogram:
+        from tetrace.render.saving import save_png
+
+        save_png(found.histogram(measure), histogram)
+    if movie:
+        write_movie(found.movie(seed), movie)
+    if as_json:
+        output.as_json(_json(found) | {"player": asdict(bot) if player == "bot" else player})
+    else:
+        _print(found, seconds)
