@@ -7,6 +7,7 @@ from tetrace.errors import unknown
 
 NAMES = (
     "nes",
+    "general",
     "gameboy",
     "bps",
     "new_tetris",

@@ -1,0 +1,104 @@
+"""The score calculator's events, turned into calls of the functions that a frame calls."""
+
+from tetrace.engine import clears, moves, squares
+from tetrace.engine.board import PIECE_ROWS
+from tetrace.engine.ledger import Log, cap_score
+from tetrace.engine.machines.general import rules
+from tetrace.engine.machines.general.drops import score_drop, score_soft_rows
+from tetrace.engine.machines.general.rules import Rules
+from tetrace.engine.machines.general.scoring import score_clear
+from tetrace.engine.machines.general.stages import conclude, full_bonus, pay_stage
+from tetrace.engine.machines.general.state import CLEAR, FALLING, STAGE_WON, TOPPED_OUT, State
+from tetrace.engine.moves import LIFE_LOST, STAGE_CLEAR, Move
+from tetrace.errors import TetraceError
+
+MOST_EARLIER_ROWS = 999  # kicks can lift a piece for another soft drop
+_OF_A_PIECE = {"soft", "earlier", "hard", "fall", "height", "hidden", "peeked"}
+
+
+def _piece_marks(r: Rules) -> dict[str, int]:
+    """The marks that a piece can carry in this game, each with its highest value."""
+    height = int(r.field_height)
+    drop = height - 1 + (0 if r.ceiling else PIECE_ROWS)
+    hot = any(r.hot_lines[row] for row in range(height))
+    marks = {
+        "soft": r.soft_drop and drop,
+        "earlier": r.soft_drop and MOST_EARLIER_ROWS,
+        "hard": r.hard_drop and drop,
+        "fall": (r.piece_points or r.fall_row_points) and drop,
+        "height": r.piece_points == rules.BY_HEIGHT and drop + 1,
+        "hidden": r.preview_penalty and 1,
+        "peeked": r.preview_penalty and 1,
+        "timeout": r.levels == rules.LINES_OR_TIMER,
+        "b2b": bool(r.back_to_back or r.line_count == rules.CREDITS),
+        "combo": r.combo_points and clears.MARKS["combo"],
+        **dict.fromkeys(("row", "middle", "top"), hot and height),
+        "wave": bool(r.cascade or r.avalanche),
+        **(squares.MARKS if r.squares else {}),
+    }
+    return {name: int(most) for name, most in marks.items() if most}
+
+
+def _full_rows(r: Rules, move: Move) -> int:
+    """The rows that clear: from +row up, or up to +top, with +middle between for a triple."""
+    low = move.mark("row", 1)
+    heights = set(range(low, low + move.rows))
+    if "top" in move.marks or "middle" in move.marks:
+        top = move.mark("top", low + move.rows - 1)
+        between = {move.mark("middle", low + 1)} if move.rows == 3 else set(range(low + 1, top))
+        heights = {low, top, *(between if move.rows > 2 else ())}
+        if len(heights) != move.rows or (min(heights), max(heights)) != (low, top):
+            raise TetraceError(f"+row, +middle and +top do not make {move.rows} rows in order")
+    if heights and not 1 <= low <= max(heights) <= r.field_height:
+        raise TetraceError(f"the cleared rows must be from 1 to {r.field_height}")
+    return sum(1 << int(r.hidden_rows + r.field_height) - height for height in heights)
+
+
+def _score_piece(s: State, r: Rules, move: Move, log: Log) -> int:
+    if move.spin == moves.MINI_SPIN and not r.minis:
+        raise TetraceError("this game has no mini T-spins")
+    gold, silver = squares.marked(move)
+    if move.spin and r.avalanche:  # the avalanche breaks them before they can pay
+        gold = silver = 0
+    full = _full_rows(r, move)
+    clears.resume(s, move)
+    if move.mark("wave"):
+        if not move.rows or move.spin or move.marks.keys() & _OF_A_PIECE:
+            raise TetraceError("+wave is rows that clear with no piece, so no spin and no drop")
+    else:
+        s.preview = 0 if move.mark("hidden", move.mark("peeked", 1 - r.preview)) else 1
+        s.previewed = s.preview | move.mark("peeked")
+        score_soft_rows(s, r, log, move.mark("earlier"))
+        s.soft_rows, s.hard_rows, s.fall_rows = 0, move.mark("hard"), move.mark("fall")
+        score_soft_rows(s, r, log, move.mark("soft"))
+        height = move.mark("height", r.field_height - s.fall_rows - s.soft_rows)
+        score_drop(s, r, log, max(height, 1))
+    if move.mark("timeout"):
+        s.level_due = s.frame
+    perfect = bool(move.mark(moves.PERFECT_CLEAR))
+    return score_clear(s, r, log, full, move.spin, gold, silver, perfect)
+
+
+def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
+    """Score one event of the calculator."""
+    before, just_won, s.phase = s.score, s.phase == CLEAR, FALLING
+    ends = [STAGE_CLEAR] if r.stages else []
+    ends += [LIFE_LOST] if r.lives > 1 or r.deferred else []
+    if move.name == STAGE_CLEAR and r.stages == rules.FLASHING_CELLS:
+        whole = int(full_bonus(s, r))
+        moves.accept(move, ends=ends, bonus=whole, record=1)
+        pay_stage(s, r, log, move.mark("bonus", whole), bool(move.mark("record")))
+        outcome = STAGE_WON
+    elif move.name in (STAGE_CLEAR, LIFE_LOST):
+        moves.accept(move, ends=ends)
+        if move.name == STAGE_CLEAR and just_won:  # it only names what the lines have done
+            return
+        outcome = STAGE_WON if move.name == STAGE_CLEAR else TOPPED_OUT
+    else:
+        moves.accept(move, spins=bool(r.spins), ends=(), **_piece_marks(r))
+        outcome = _score_piece(s, r, move, log)
+        s.phase = CLEAR if outcome == STAGE_WON else FALLING
+    if outcome:
+        conclude(s, r, log, outcome)
+    if s.score != before:
+        cap_score(s, log, r.last_score, before)

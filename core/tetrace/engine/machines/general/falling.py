@@ -1,0 +1,94 @@
+"""A piece's way down: its spawn, gravity and drops, and the moment at which it locks."""
+
+from tetrace.engine.board import fits
+from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.machines.general.levels import pace_of
+from tetrace.engine.machines.general.rules import (
+    ABOVE_THEN_DOWN,
+    BY_GRAVITY,
+    BY_SOFT_DROP,
+    FAILED_FALL,
+    UNIT,
+    Rules,
+)
+from tetrace.engine.machines.general.state import ABOVE, FALLING, MAX_DELAY, MAX_ROWS, NEVER, State
+
+ALL_THE_WAY = ABOVE + MAX_ROWS
+
+
+@inner
+def row_frames(s: State, r: Rules) -> int:
+    pace = at(pace_of(s, r))
+    return r.speeds[pace, UNIT] // r.speeds[pace, BY_GRAVITY]
+
+
+@inner
+def is_grounded(s: State, r: Rules) -> int:
+    return 0 if fits(s, r, wide(s.turn), wide(s.x), wide(s.y) + 1) else 1
+
+
+@inner
+def spawn(s: State, r: Rules) -> bool:
+    """Put `piece` at the top. Returns whether it fits there."""
+    s.turn, s.x, s.y = 2 * (r.spawn_flipped >> s.piece & 1), r.spawn_x, r.spawn_y[at(s.piece)]
+    s.fall = s.rested = s.moves = s.kick = 0
+    s.fall_rows = s.soft_rows = s.hard_rows = 0
+    s.hang, s.down_latch, s.previewed = r.gravity_delay, r.soft_drop_afresh, s.preview
+    s.phase = FALLING
+    s.shown, s.active = 1, 0
+    if s.level_due == NEVER:  # after a rise, the level's timer waits for a piece
+        s.level_due = s.frame + r.level_frames[at(pace_of(s, r))]
+    if not fits(s, r, wide(s.turn), wide(s.x), wide(s.y)):
+        return False
+    s.grounded = is_grounded(s, r)
+    if r.spawn == ABOVE_THEN_DOWN and not s.grounded:
+        s.y += 1
+        s.grounded = is_grounded(s, r)
+    s.lowest, s.active = s.y, 1
+    return True
+
+
+@inner
+def rows_due(s: State, r: Rules, pace: int, soft: bool, tapped: bool) -> int:
+    """How far gravity, or the soft drop, takes the piece on this frame."""
+    unit = r.speeds[at(pace), UNIT]
+    speed = r.speeds[at(pace), at(BY_SOFT_DROP if soft else BY_GRAVITY)]
+    if s.hang:
+        s.hang -= 1
+        if not soft:
+            return 0
+    fall = s.fall + speed
+    if tapped:  # the first row of a press comes at once
+        fall = max(speed, unit)
+    if fall < unit:
+        s.fall = fall
+        return 0
+    rows = 1 if fall < 2 * unit else fall // unit  # spares nearly every division
+    s.fall = fall - rows * unit
+    return rows
+
+
+@inner
+def descend(s: State, r: Rules, rows: int) -> int:
+    """Move down by `rows`, or until the piece lands. Returns how far it went."""
+    fallen = 0
+    while fallen < rows and not s.grounded:
+        s.y += 1
+        fallen += 1
+        s.grounded = is_grounded(s, r)
+    if fallen:
+        s.rested = s.kick = 0
+    return fallen
+
+
+@inner
+def locks_now(s: State, r: Rules, pace: int, soft: bool, stopped: bool) -> bool:
+    """For a piece on the ground. `stopped` says that a fall was due and could not be made."""
+    if r.locking == FAILED_FALL:
+        return stopped
+    s.fall = 0
+    s.moves = max(s.moves, 1)
+    s.rested = min(s.rested + (r.down_lock_factor if soft else 1), MAX_DELAY)
+    if soft and r.down_locks:
+        return True
+    return s.rested >= r.lock_delay[at(pace)] or 0 < r.lock_moves < s.moves

@@ -1,0 +1,236 @@
+"""The start of a game, and the order of one frame.
+
+Each large part is called from one place here, because every call is inlined.
+"""
+
+from tetrace.engine import squares
+from tetrace.engine.board import land, top_row
+from tetrace.engine.buttons import SELECT
+from tetrace.engine.jit import at, inner, rarely, wide
+from tetrace.engine.ledger import Log, cap_score, note, reason
+from tetrace.engine.machines.general import field
+from tetrace.engine.machines.general.drops import score_drop, score_soft_rows
+from tetrace.engine.machines.general.falling import (
+    ALL_THE_WAY,
+    descend,
+    is_grounded,
+    locks_now,
+    rows_due,
+    spawn,
+)
+from tetrace.engine.machines.general.levels import level_by_total, pace_of
+from tetrace.engine.machines.general.randomizers import draw, sow
+from tetrace.engine.machines.general.rules import (
+    BY_GRAVITY,
+    BY_SOFT_DROP,
+    FLASHING_CELLS,
+    PARTLY_ABOVE,
+    RETRIES,
+    TOTAL,
+    WHOLLY_ABOVE,
+    Rules,
+)
+from tetrace.engine.machines.general.scoring import score_clear
+from tetrace.engine.machines.general.stages import bonus_left, conclude, lay_field, pay_stage
+from tetrace.engine.machines.general.state import (
+    CLEAR,
+    ENTRY,
+    FALLING,
+    MAX_ROW_COUNT,
+    NEVER,
+    NO_PIECE,
+    NOTHING,
+    STAGE_WON,
+    TIME_UP,
+    TOPPED_OUT,
+    State,
+)
+from tetrace.engine.machines.general.steering import (
+    NO_SHIFT,
+    REPEAT,
+    read_shift,
+    read_turn,
+    shift,
+    turn,
+)
+from tetrace.engine.moves import NO_SPIN
+
+START = reason("game from level {a}", kind="start")
+
+
+@inner
+def start(s: State, r: Rules, seed: int, log: Log) -> None:
+    """A game with its first piece at the top. A given board stands for the first garbage."""
+    sow(s, r, seed)
+    s.hold, s.may_hold, s.preview, s.das = NO_PIECE, 1, r.preview, r.das_delay
+    s.lives, s.height, s.stage = r.lives, r.height, r.stage
+    s.level_due, s.deadline = NEVER, r.time_limit - 1 if r.time_limit else NEVER
+    if r.levels == TOTAL and s.level == r.first_level:  # lines were given, but no level
+        s.level = min(level_by_total(r, wide(s.lines)), r.highest_level)
+    if r.stages == FLASHING_CELLS:
+        for row in range(r.field_height):
+            s.layout[at(row)] = s.rows[at(r.hidden_rows + row)]
+    if r.stages == FLASHING_CELLS or (r.stages and field.is_empty(s)):
+        lay_field(s, r)
+    elif r.linked:
+        squares.adopt_rows(s, r, squares.GARBAGE)
+    for _ in range(2):
+        s.piece, s.next = s.next, draw(s, r)
+    note(log, START, wide(s.level))
+    spawn(s, r)  # if it does not fit, the first frame tops out
+
+
+@inner
+def control(s: State, r: Rules, keys: int, pressed: int, shifting: int, log: Log) -> bool:
+    """One frame of a piece in play. Returns whether it locks."""
+    pace, hard = pace_of(s, r), pressed & r.hard_button != 0
+    tapped = pressed & r.soft_button != 0
+    if tapped:
+        s.down_latch = 0
+    soft = keys & r.soft_button != 0 and not s.down_latch
+    if not soft:
+        s.soft_rows = 0
+    elif rarely(s.down_wait) and not tapped:
+        soft = False
+
+    if (s.turning or shifting) and not hard:
+        moved = s.turning != 0 and turn(s, r)
+        if shifting:
+            moved |= shift(s, r, shifting == REPEAT, pace)
+        if moved:
+            s.grounded = is_grounded(s, r)
+    due = ALL_THE_WAY if hard else rows_due(s, r, pace, soft, tapped)
+    fallen = descend(s, r, due)
+    if hard:
+        s.hard_rows, s.turning = fallen, 0
+        return True
+
+    if fallen:
+        faster = r.speeds[at(pace), BY_SOFT_DROP] > r.speeds[at(pace), BY_GRAVITY]
+        if soft and (faster or not r.soft_points_need_speed):
+            score_soft_rows(s, r, log, fallen)
+        else:
+            s.fall_rows = min(s.fall_rows + fallen, MAX_ROW_COUNT)
+    if s.y > s.lowest:
+        s.lowest, s.moves = s.y, 0
+    return s.grounded != 0 and locks_now(s, r, pace, soft, due > 0 and not fallen)
+
+
+@inner
+def locks_out(s: State, r: Rules) -> bool:
+    """Whether the piece has locked too high."""
+    top = top_row(s, r) - r.hidden_rows
+    if r.lock_out == WHOLLY_ABOVE:
+        return top + squares.piece_height(s, r) <= 0
+    return r.lock_out == PARTLY_ABOVE and top < 0
+
+
+@inner
+def begin_wait(s: State, r: Rules, cleared: bool) -> None:
+    s.phase = CLEAR if cleared else ENTRY
+    s.wait = r.clear_delay if cleared else r.entry_delay[at(pace_of(s, r))]
+
+
+@inner
+def bring_in(s: State, r: Rules, entering: bool, holding: bool) -> bool:
+    """Spawn from the queue, or by a hold, or one and then the other. Returns whether it fits."""
+    while entering or holding:
+        piece = NO_PIECE
+        if entering:
+            entering, s.may_hold = False, 1
+        else:
+            piece, s.hold = wide(s.hold), s.piece
+            holding, s.may_hold = False, 0
+        if piece == NO_PIECE:
+            piece = wide(s.next)
+            s.next = draw(s, r)
+        s.piece = piece
+        if not spawn(s, r):
+            return False
+    return True
+
+
+@inner
+def read_buttons(s: State, r: Rules, keys: int, pressed: int, in_control: bool) -> int:
+    """What is read in every phase. Returns the shift that is asked for."""
+    read_turn(s, r, keys, pressed)
+    if not in_control and r.held_turn != RETRIES and not r.entry_turns:
+        s.turning = 0
+    if rarely(r.soft_drop_das):
+        s.down_wait = r.das_delay if pressed & r.soft_button else max(s.down_wait - 1, 0)
+    if rarely(r.preview_switch) and pressed & SELECT:
+        s.preview ^= 1
+        s.previewed |= s.preview
+    return read_shift(s, r, keys, pressed)
+
+
+@inner
+def settle(s: State, r: Rules, log: Log, locking: bool) -> int:
+    """Lock the piece if there is one, then clear and score. Returns what that brings about."""
+    spin, shaken = NO_SPIN, False
+    if locking:
+        land(s)
+        s.shown = 0
+        spin = field.spin_of(s, r)
+        squared = field.write_piece(s, r)
+        shaken = r.avalanche != 0 and spin != NO_SPIN and not squared
+        if locks_out(s, r):
+            return TOPPED_OUT
+        score_drop(s, r, log, squares.floor_of(r) - top_row(s, r) + s.hard_rows)
+
+    full, gold, silver = field.full_rows(s, r), 0, 0
+    perfect = flashed = False
+    if rarely(full):
+        flashed = r.stages == FLASHING_CELLS and field.flashes(s)
+        if r.squares and not shaken:
+            gold, silver = squares.squares_in(s, r, full)
+        if r.linked:
+            field.remove_linked_rows(s, r, full, shaken)
+        else:
+            field.remove_rows(s, r, full)
+        perfect = field.is_empty(s)
+        s.meter_began += r.clear_delay  # the garbage meter stands still meanwhile
+    elif r.rising_garbage and s.frame + 1 - s.meter_began >= r.rise_frames[at(pace_of(s, r))]:
+        field.raise_row(s, r)
+        s.meter_began = s.frame + 1
+    outcome = score_clear(s, r, log, full, spin, gold, silver, perfect)
+    begin_wait(s, r, full != 0)
+    if flashed and not field.flashes(s):
+        pay_stage(s, r, log, bonus_left(s, r), s.frame + 1 - s.stage_began < r.best_time)
+        return outcome if outcome else STAGE_WON
+    return outcome
+
+
+@inner
+def step(s: State, r: Rules, keys: int, log: Log) -> None:
+    """One frame. The frame that ends a wait is the new piece's first."""
+    if rarely(s.over):
+        return
+    pressed, before = keys & ~wide(s.buttons), s.score
+    outcome, entering, wave = NOTHING, False, False
+    if not s.active:
+        if rarely(s.phase == CLEAR and not s.wait):
+            wave = r.linked != 0 and field.full_rows(s, r) != 0  # what fell has filled rows
+            begin_wait(s, r, False)
+        if rarely(s.phase == FALLING):  # the first piece did not fit
+            outcome = TOPPED_OUT
+        elif s.wait and not (r.entry_cancel and pressed and s.phase == ENTRY):
+            s.wait -= 1
+        else:
+            entering, s.wait = not wave, 0
+
+    holding = pressed & r.hold_button != 0 and (entering or s.active & s.may_hold != 0)
+    if rarely(entering or holding) and not bring_in(s, r, entering, holding):
+        outcome = TOPPED_OUT
+    in_control = s.active != 0 and not holding
+    shifting = read_buttons(s, r, keys, pressed, in_control) if keys | s.buttons else NO_SHIFT
+    locking = in_control and control(s, r, keys, pressed, shifting, log)
+    if rarely(locking or wave):
+        outcome = settle(s, r, log, locking)
+
+    if rarely(outcome or s.frame >= s.deadline):
+        if s.phase == FALLING:
+            begin_wait(s, r, False)
+        conclude(s, r, log, outcome if outcome else TIME_UP)
+    if rarely(s.score != before):
+        cap_score(s, log, r.last_score, before)

@@ -1,0 +1,91 @@
+"""Choosing pieces. No choice depends on play, so a picture can draw ahead for its previews."""
+
+from tetrace.engine import chance
+from tetrace.engine.common import I, J, L, O, S, T, Z
+from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.machines.general.rules import (
+    BAG,
+    BY_ABSENCE,
+    NEVER_THREE,
+    ONE_REROLL,
+    SEGA,
+    Rules,
+)
+from tetrace.engine.machines.general.state import NO_PIECE, State
+from tetrace.engine.supply import PIECE_LIST, take
+
+KINDS = 7
+SEGA_ORDER = (I, Z, S, O, T, L, J)
+SEGA_RESTART = 0x2A6D365A  # stands in for a state of 0
+SEGA_FACTOR = 41
+HALF = 0xFFFF
+
+
+@inner
+def sega_step(state: int) -> int:
+    """The state after one draw. Its upper half is the draw."""
+    product = (wide(state) if state else SEGA_RESTART) * SEGA_FACTOR & chance.MASK
+    return ((product >> 16) + product & HALF) << 16 | product & HALF
+
+
+@inner
+def sow(s: State, r: Rules, seed: int) -> None:
+    """Set the generators up."""
+    s.rng = chance.scramble(seed)
+    s.garbage_rng = s.rng ^ chance.MASK
+    if r.randomizer == SEGA:
+        s.rng = seed if seed else r.power_on_seed
+        if r.seed_spliced:
+            s.rng = s.rng & ~HALF | sega_step(s.rng) >> 16
+    s.origin, s.last_drawn = s.rng, NO_PIECE
+
+
+@inner
+def draw_weighted(s: State, r: Rules, bits: int) -> int:
+    """From a bag, where a weight is what is left of a piece; or by how long each has been away."""
+    total = 0
+    for piece in range(KINDS):
+        total += wide(s.weights[piece])
+    if total == 0:
+        each = wide(r.bag_copies) if r.randomizer == BAG else KINDS - 1
+        total = each * KINDS
+        for piece in range(KINDS):
+            s.weights[piece] = each
+    lot, chosen = bits * total >> 32, 0
+    for piece in range(KINDS - 1):  # with no branch, which would be guessed wrong
+        lot -= wide(s.weights[piece])
+        chosen += 1 + (lot >> 63)
+    if r.randomizer == BAG:
+        s.weights[at(chosen)] -= 1
+    else:
+        for piece in range(KINDS):
+            s.weights[piece] += 1 if s.weights[piece] < s.weights[at(chosen)] else 0
+        s.weights[at(chosen)] = 0
+    return chosen
+
+
+@inner
+def draw(s: State, r: Rules) -> int:
+    """The piece that follows those drawn so far."""
+    if r.supplied[PIECE_LIST]:
+        return take(s, r, PIECE_LIST)
+    if r.randomizer == SEGA:
+        if s.drawn >= r.sequence_length:
+            s.rng, s.drawn = s.origin, 0
+        s.rng = sega_step(s.rng)
+        s.drawn += 1
+        return SEGA_ORDER[at((s.rng >> 16) % r.draw_range % KINDS)]
+
+    s.rng = chance.following(s.rng)
+    bits = chance.scramble(s.rng)
+    if r.randomizer == BAG or r.randomizer == BY_ABSENCE:
+        return draw_weighted(s, r, bits)
+    piece = bits * KINDS >> 32
+    if r.randomizer == ONE_REROLL:  # the lowest bits are the first try, and 7 is a miss
+        if bits & 7 != NO_PIECE and bits & 7 != s.last_drawn:
+            piece = bits & 7
+    elif r.randomizer == NEVER_THREE and s.repeated:
+        piece = (s.last_drawn + 1 + (bits * (KINDS - 1) >> 32)) % KINDS
+    s.repeated = 1 if piece == s.last_drawn else 0
+    s.last_drawn = piece
+    return piece

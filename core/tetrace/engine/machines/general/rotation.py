@@ -1,0 +1,77 @@
+"""Rotation systems: the cells of each piece in clockwise order, and the kicks of a blocked turn."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetrace.engine import srs
+from tetrace.engine.board import drawn
+from tetrace.engine.common import TURNS
+from tetrace.engine.scene import Cell
+
+Shapes = Mapping[str, Sequence[Sequence[Cell]]]
+
+
+def _shapes(**pictures: str) -> Shapes:
+    return {letter: [drawn(each) for each in turns.split()] for letter, turns in pictures.items()}
+
+
+_SEGA = _shapes(
+    T="/###/.#. .#./##./.#. /.#./### .#./.##/.#.",
+    J="/###/..# .#./.#./##. /#../### .##/.#./.#.",
+    L="/###/#.. ##./.#./.#. /..#/### .#./.#./.##",
+    S="/.##/##. #../##./.#.",
+    Z="/##./.## ..#/.##/.#.",
+    O="/.##/.##",
+    I="/#### ..#/..#/..#/..#",
+)
+_ORIGINAL = _shapes(
+    T="/.###/..# ..#/.##/..# ..#/.### ..#/..##/..#",
+    J="/.###/...# ..#/..#/.## .#/.### ..##/..#/..#",
+    L="/.###/.# .##/..#/..# ...#/.### ..#/..#/..##",
+    S="/..##/.## ..#/..##/...#",
+    Z="/.##/..## ...#/..##/..#",
+    O="/.##/.##",
+    I="/#### ..#/..#/..#/..#",
+)
+_LEFT_HANDED = _shapes(
+    T="/###/.#. .#./##./.#. .#./### .#./.##/.#.",
+    J="/###/..# .#./.#./##. #../### .##/.#./.#.",
+    L="/###/#.. ##./.#./.#. ..#/### .#./.#./.##",
+    S="/.##/##. #../##./.#.",
+    Z="/##./.## .#./##./#..",
+    O="/.##/.##",
+    I="//#### .#/.#/.#/.#",
+)
+_ONE_FLAT_SIDE = {letter: [srs.SHAPES[letter][turn] for turn in (2, 1, 2, 3)] for letter in "ISZ"}
+
+SHAPES: dict[str, Shapes] = {
+    "srs": srs.SHAPES,
+    "sega": _SEGA,
+    "holobyte": {**_SEGA, **_shapes(S="/.##/##. .#./.##/..#")},
+    "original": _ORIGINAL,
+    "nintendo-right": {**_ORIGINAL, **_shapes(I="//#### ..#/..#/..#/..#")},
+    "nintendo-left": _LEFT_HANDED,
+    "dtet": {**_SEGA, **_ONE_FLAT_SIDE},
+}
+
+# Clockwise, after the plain turn; anticlockwise mirrors them. Offsets are right and down.
+_MIRRORED = {
+    "none": (),
+    "sideways": ((1, 0), (-1, 0)),
+    "sideways-then-down": ((1, 0), (-1, 0), (0, 1), (1, 1), (-1, 1)),
+}
+# By the orientation before the turn: clockwise, anticlockwise.
+_SECOND_CENTRE = (((-1, -1), (1, -1)), ((1, -1), (1, 1)), ((1, 1), (-1, 1)), ((-1, 1), (-1, -1)))
+MOST_TESTS = 1 + len(_MIRRORED["sideways-then-down"])
+
+
+def kick_shifts(kicks: str) -> NDArray[np.int8]:
+    """The shifts that a turn tries, by piece (if they differ), orientation, direction and test."""
+    if kicks == "srs":
+        return srs.KICKS
+    if kicks == "second-centre":
+        return np.array([[[(0, 0), shift] for shift in both] for both in _SECOND_CENTRE], np.int8)
+    clockwise = [(0, 0), *_MIRRORED[kicks]]
+    return np.array([[clockwise, [(-x, y) for x, y in clockwise]]] * TURNS, np.int8)

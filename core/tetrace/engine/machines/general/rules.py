@@ -1,0 +1,366 @@
+"""Every key of the general machine's variant files, one Protocol for each axis.
+
+The order matters: a rule's `when` can name only keys above it.
+"""
+
+from typing import Annotated, Any, Protocol
+
+from tetrace.engine import chance, clears
+from tetrace.engine.board import MAX_WIDTH
+from tetrace.engine.clears import POINTS
+from tetrace.engine.common import PIECES, POSES
+from tetrace.engine.machines.general.kinds import LEVELS, ByLevel, Holes, Letters, Speed
+from tetrace.engine.machines.general.rotation import MOST_TESTS
+from tetrace.engine.machines.general.state import HEIGHTS, MAX_DELAY, MAX_ROWS, MAX_STAGES
+from tetrace.engine.records import COUNT, LONG, Int, Ints
+from tetrace.engine.schema import (
+    DISPLAY,
+    OPTION,
+    RANDOMIZER,
+    SCORING,
+    TIMING,
+    Choice,
+    Flag,
+    Kind,
+    Number,
+    Rule,
+    Table,
+)
+
+MAX_LEVEL = 9999
+MAX_LINES = 999_999_999
+MAX_SCORE = 10**15
+MAX_FRAMES = 10**9
+
+FLAG = Flag()
+DELAY, PAUSE = Number(1, MAX_DELAY), Number(0, MAX_DELAY)
+FRAMES, LINES = Number(0, MAX_FRAMES), Number(1, 9999)
+ROW_POINTS = Number(0, 9999)
+
+ROTATIONS = Choice("srs", "sega", "holobyte", "original", "nintendo-right", "nintendo-left", "dtet")
+KICKS = Choice("none", "srs", "sideways", "sideways-then-down", "second-centre")
+SPAWNS = Choice("top-row", "second-row", "above", "above-then-down")
+TOP_ROW, SECOND_ROW, ABOVE_FIELD, ABOVE_THEN_DOWN = range(4)
+HELD_TURNS = Choice("nothing", "repeats", "retries")
+REPEATS, RETRIES = 1, 2
+SOFT_DROPS = Choice("none", "speed", "factor")
+SOFT_SPEED, SOFT_FACTOR = 1, 2
+LOCKINGS = Choice("failed-fall", "delay")
+FAILED_FALL, AFTER_DELAY = range(2)
+LOCK_RESETS = Choice("fall", "fall-or-kick", "any-move")
+ON_KICK, ON_MOVE = 1, 2
+LOCK_OUTS = Choice("never", "partly-above", "wholly-above")
+PARTLY_ABOVE, WHOLLY_ABOVE = 1, 2
+RANDOMIZERS = Choice("uniform", "one-reroll", "never-three", "bag", "by-absence", "sega")
+UNIFORM, ONE_REROLL, NEVER_THREE, BAG, BY_ABSENCE, SEGA = range(6)
+LINE_COUNTS = Choice("rows", "credits", "points", "hundreds")
+TRUE_ROWS, CREDITS, AS_POINTS, HUNDREDS = range(4)
+LEVEL_RULES = Choice("fixed", "total", "total-bcd", "every", "goal", "lines-or-timer")
+FIXED, TOTAL, TOTAL_BCD, EVERY, GOAL, LINES_OR_TIMER = range(6)
+MULTIPLIERS = Choice("none", "level", "table")
+BY_LEVEL, BY_TABLE = 1, 2
+MINI_RULES = Choice("none", "front-corners", "kick")
+NO_MINIS, FRONT_CORNERS, KICKED = range(3)
+PERFECT_CLEARS = Choice("none", "factor", "flat", "multiplied")
+BY_FACTOR, FLAT, MULTIPLIED = 1, 2, 3
+DEFERRALS = Choice("never", "to-stage-end", "to-combo-end")
+TO_STAGE_END, TO_COMBO_END = 1, 2
+SOFT_POINTS = Choice("none", "each-row", "last-press")
+EACH_ROW, LAST_PRESS = 1, 2
+PIECE_POINTS = Choice("none", "rows-spared", "height")
+ROWS_SPARED, BY_HEIGHT = 1, 2
+PENALTIES = Choice("none", "bonus", "bonus-throughout", "quarter")
+BONUS, BONUS_THROUGHOUT, QUARTER = 1, 2, 3
+STAGES = Choice("none", "height-then-level", "level-then-height", "flashing-cells")
+HEIGHT_THEN_LEVEL, LEVEL_THEN_HEIGHT, FLASHING_CELLS = 1, 2, 3
+LOOKS = Choice("modern", "terminal", "cga", "arcade", "famicom", "handheld")
+
+FACTS = {"frame_order": Rule(TIMING, None, "Hold; hard drop; turn; shift; gravity; lock")}
+
+
+def _rules_of(axis: str) -> Any:
+    def rule(kind: Kind, about: str, default: Any = None, **when: Any) -> Rule:
+        values = {key: each if isinstance(each, tuple) else (each,) for key, each in when.items()}
+        return Rule(axis, kind, about, default, values)
+
+    return rule
+
+
+timing, random, scoring, display, option = map(
+    _rules_of, (TIMING, RANDOMIZER, SCORING, DISPLAY, OPTION)
+)
+_SOFT = ("speed", "factor")
+_GARBAGE = ("height-then-level", "level-then-height")
+_FLASH = "flashing-cells"
+
+
+class Field(Protocol):
+    """Its size, and how pieces enter and leave it."""
+
+    columns: Annotated[int, timing(Number(4, MAX_WIDTH), "The field's width", 10)]
+    visible_rows: Annotated[int, timing(Number(4, MAX_ROWS), "The field's height", 20)]
+    ceiling: Annotated[int, timing(FLAG, "Nothing can reach above the top row", False)]
+    spawn: Annotated[int, timing(SPAWNS, "Where a new piece appears")]
+    lock_out: Annotated[int, timing(LOCK_OUTS, "A lock that tops out", "never", ceiling=False)]
+    hold: Annotated[int, timing(FLAG, "Select holds a piece", False)]
+    preview_switch: Annotated[int, timing(FLAG, "Select hides and shows the preview", False)]
+    preview: Annotated[int, option(FLAG, "The preview starts switched on", True)]
+
+
+class Movement(Protocol):
+    """Turning and shifting."""
+
+    rotation: Annotated[int, timing(ROTATIONS, "The cells of each piece in each orientation")]
+    spawn_flipped: Annotated[int, timing(Letters(), "Pieces that appear half turned", "")]
+    kicks: Annotated[int, timing(KICKS, "The shifts that a blocked turn tries", "none")]
+    clockwise: Annotated[int, timing(FLAG, "A turns clockwise; if not, it does as B", True)]
+    held_turn: Annotated[int, timing(HELD_TURNS, "What a held turn button does", "nothing")]
+    entry_turns: Annotated[int, timing(FLAG, "Turns pressed between pieces count", False)]
+    das_delay: Annotated[int, timing(DELAY, "Frames before a held direction repeats")]
+    das_repeat: Annotated[Ints, timing(ByLevel(PAUSE), "Frames between repeats; 0 is instant")]
+    das_charges: Annotated[int, timing(FLAG, "A held direction charges between pieces")]
+
+
+class Falling(Protocol):
+    """Gravity, drops, locking and the delays between pieces."""
+
+    gravity: Annotated[Ints, timing(ByLevel(Speed()), 'Frames a row, or rows a frame as "2G"')]
+    gravity_delay: Annotated[int, timing(PAUSE, "Frames before gravity acts on a piece", 0)]
+    hard_drop: Annotated[int, timing(FLAG, "Up drops the piece and locks it", False)]
+    soft_drop: Annotated[int, timing(SOFT_DROPS, "How Down hurries the piece", "none")]
+    soft_drop_speed: Annotated[
+        Ints, timing(ByLevel(Speed()), "Its speed, unless gravity is faster", soft_drop="speed")
+    ]
+    soft_drop_factor: Annotated[
+        int, timing(Number(2, 9999), "Its speed, in times gravity", soft_drop="factor")
+    ]
+    soft_drop_afresh: Annotated[
+        int, timing(FLAG, "Each piece needs a new press of Down", False, soft_drop=_SOFT)
+    ]
+    soft_drop_das: Annotated[
+        int, timing(FLAG, "Down moves one row, then waits for das_delay", False, soft_drop=_SOFT)
+    ]
+    locking: Annotated[int, timing(LOCKINGS, "What locks a piece that has landed")]
+    lock_delay: Annotated[
+        Ints, timing(ByLevel(DELAY), "Frames on the ground, with the landing", locking="delay")
+    ]
+    lock_reset: Annotated[int, timing(LOCK_RESETS, "What restarts them", locking="delay")]
+    lock_moves: Annotated[
+        int, timing(Number(0, 255), "Moves that may do so; 0 is all", 0, lock_reset="any-move")
+    ]
+    down_locks: Annotated[
+        int, timing(FLAG, "Down locks on contact", False, locking="delay", soft_drop=_SOFT)
+    ]
+    down_lock_factor: Annotated[
+        int, timing(Number(1, 99), "How much faster Down runs the lock delay", 1, down_locks=False)
+    ]
+    clear_delay: Annotated[int, timing(PAUSE, "Frames that a clear adds")]
+    entry_delay: Annotated[Ints, timing(ByLevel(PAUSE), "Frames between a lock and a spawn")]
+    entry_cancel: Annotated[int, timing(FLAG, "Any new press ends the entry delay", False)]
+
+
+class Dealing(Protocol):
+    """The randomizer."""
+
+    randomizer: Annotated[int, random(RANDOMIZERS, "How pieces are chosen")]
+    bag_copies: Annotated[int, random(Number(1, 99), "Of each piece in a bag", 1, randomizer="bag")]
+    power_on_seed: Annotated[
+        int, random(Number(0, chance.MASK), "The state that seed 0 stands for", randomizer="sega")
+    ]
+    seed_spliced: Annotated[
+        int, random(FLAG, "One draw replaces the seed's lower half", False, randomizer="sega")
+    ]
+    draw_range: Annotated[
+        int, random(Number(7, 1 << 16), "A piece is a draw mod this, mod 7", randomizer="sega")
+    ]
+    sequence_length: Annotated[
+        int, random(Number(1, 10**9), "Pieces before the sequence repeats", randomizer="sega")
+    ]
+
+
+class Levels(Protocol):
+    """Counting lines, and rising in level."""
+
+    line_count: Annotated[int, scoring(LINE_COUNTS, "What the line counter counts", "rows")]
+    line_credits: Annotated[
+        Ints,
+        scoring(Table(LINES, 5), "For 1 to 4 rows and a back-to-back 4", line_count="credits"),
+    ]
+    lines_cap: Annotated[int, scoring(Number(0, MAX_LINES), "Where it stops; 0 is nowhere", 0)]
+    first_level: Annotated[int, scoring(Number(0, 1), "The number of the first level")]
+    level_count: Annotated[int, scoring(Number(0, MAX_LEVEL), "How many there are; 0: no end", 0)]
+    levels: Annotated[int, scoring(LEVEL_RULES, "What raises the level")]
+    level_lines: Annotated[
+        int, scoring(LINES, "Lines a level", levels=("total", "every", "goal", "lines-or-timer"))
+    ]
+    level_lag: Annotated[
+        int, scoring(Number(0, 9999), "Lines by which each rise comes late", 0, levels="total")
+    ]
+    level_frames: Annotated[
+        Ints, timing(ByLevel(Number(1, MAX_FRAMES)), "The level's timer", levels="lines-or-timer")
+    ]
+
+
+class Stages(Protocol):
+    """Goals, lives and garbage."""
+
+    line_goal: Annotated[int, scoring(Number(0, MAX_LINES), "Lines that win the game, if any", 0)]
+    time_limit: Annotated[int, timing(FRAMES, "Frames that end the game, if any", 0)]
+    time_per_level: Annotated[int, timing(FLAG, "Each new level restarts that time", False)]
+    lives: Annotated[int, scoring(Number(1, 99), "Top-outs that end the game", 1)]
+    stages: Annotated[int, scoring(STAGES, "How stages are won, and what rises then", "none")]
+    stage_lines: Annotated[int, scoring(LINES, "Lines that win a stage", stages=_GARBAGE)]
+    garbage_rows: Annotated[
+        Ints,
+        random(Table(Number(0, MAX_ROWS), HEIGHTS), "Rows of garbage, by height", stages=_GARBAGE),
+    ]
+    height: Annotated[int, option(Number(0, HEIGHTS - 1), "Garbage height", 0, stages=_GARBAGE)]
+    stage_count: Annotated[int, scoring(Number(1, MAX_STAGES), "Stages in all", stages=_FLASH)]
+    stage_bonus: Annotated[int, scoring(POINTS, "The first stage's bonus", stages=_FLASH)]
+    stage_bonus_every: Annotated[
+        int, scoring(Number(1, MAX_STAGES), "Stages until it grows by as much", stages=_FLASH)
+    ]
+    relief_frames: Annotated[
+        int, timing(FRAMES, "For this long, a win lowers the level by one", 0, stages=_FLASH)
+    ]
+    relief_level: Annotated[
+        int, scoring(Number(0, MAX_LEVEL), "And to this at most", MAX_LEVEL, stages=_FLASH)
+    ]
+    stage: Annotated[int, option(Number(1, MAX_STAGES), "The stage to begin on", 1, stages=_FLASH)]
+    flashing_rows: Annotated[
+        Ints,
+        option(
+            Table(Number(0, MAX_ROWS), MAX_ROWS, open_ended=True),
+            "The board's rows that flash, from 1 at the floor; [0] is all",
+            [0],
+            stages=_FLASH,
+        ),
+    ]
+    bonus_drain: Annotated[int, option(POINTS, "Bonus lost every 60 frames", 0, stages=_FLASH)]
+    best_time: Annotated[int, option(FRAMES, "Frames to beat in a stage", 0, stages=_FLASH)]
+    rising_garbage: Annotated[int, timing(FLAG, "Rows rise from the floor", False)]
+    rise_frames: Annotated[
+        Ints,
+        timing(ByLevel(Number(1, MAX_FRAMES)), "Frames that fill the meter", rising_garbage=True),
+    ]
+    rise_holes: Annotated[
+        Ints, random(Holes(), "The empty columns of each row in turn", rising_garbage=True)
+    ]
+
+
+class Clears(Protocol):
+    """What becomes of the tables of `clears.Rules`."""
+
+    spin_walls: Annotated[int, scoring(FLAG, "Walls fill a T-spin's corners", spins=True)]
+    minis: Annotated[int, scoring(MINI_RULES, "What tells a mini from a T-spin", spins=True)]
+    last_kick: Annotated[
+        int, scoring(FLAG, "The fifth kick makes a mini full", minis="front-corners")
+    ]
+    multiplier: Annotated[int, scoring(MULTIPLIERS, "What multiplies a clear; level counts from 1")]
+    multipliers: Annotated[
+        Ints, scoring(ByLevel(Number(0, MAX_LEVEL)), "That table, by level", multiplier="table")
+    ]
+    multiplier_cap: Annotated[
+        int, scoring(Number(0, MAX_LEVEL), "Where it stops; 0 is nowhere", 0, multiplier="level")
+    ]
+    level_after_clear: Annotated[
+        int, scoring(FLAG, "A clear is paid at the new level", False, multiplier=("level", "table"))
+    ]
+    award_wrap: Annotated[int, scoring(Number(0, MAX_SCORE), "A clear is paid modulo this", 0)]
+    perfect_clear: Annotated[int, scoring(PERFECT_CLEARS, "The pay for an empty field", "none")]
+    perfect_clear_factor: Annotated[
+        int, scoring(Number(2, 999), "Times the clear's points", perfect_clear="factor")
+    ]
+    perfect_clear_points: Annotated[
+        Ints,
+        scoring(
+            Table(POINTS, 5, open_ended=True),
+            "The bonus for 1 to 4 rows and a back-to-back 4",
+            perfect_clear=("flat", "multiplied"),
+        ),
+    ]
+    hot_lines: Annotated[
+        Ints,
+        scoring(Table(ROW_POINTS, MAX_ROWS, True), "Points for each row, from the floor up", [0]),
+    ]
+    squares: Annotated[int, scoring(FLAG, "Four whole pieces make a 4x4 square", False)]
+    square_points: Annotated[
+        Ints, scoring(Table(ROW_POINTS, 2), "For a row of a silver, of a gold one", squares=True)
+    ]
+    avalanche: Annotated[
+        int, scoring(FLAG, "A T-spin clear shakes blocks loose", False, squares=True, spins=True)
+    ]
+    cascade: Annotated[int, scoring(FLAG, "Fragments fall after a clear", False, squares=False)]
+    deferred: Annotated[int, scoring(DEFERRALS, "How long points wait in the bank", "never")]
+    score_cap: Annotated[int, scoring(Number(0, MAX_SCORE), "Where it stops; 0 is nowhere", 0)]
+
+
+class Drops(Protocol):
+    """Points for how a piece came down."""
+
+    soft_points: Annotated[
+        int, scoring(SOFT_POINTS, "The soft-dropped rows that pay", "none", soft_drop=_SOFT)
+    ]
+    soft_row_points: Annotated[
+        int, scoring(ROW_POINTS, "Points for each", 1, soft_points=("each-row", "last-press"))
+    ]
+    soft_rows_cap: Annotated[
+        int, scoring(Number(0, 99), "The most that pay; 0 is all", 0, soft_points="last-press")
+    ]
+    soft_points_need_speed: Annotated[
+        int,
+        scoring(
+            FLAG, "None pay if gravity is as fast", False, soft_points=("each-row", "last-press")
+        ),
+    ]
+    hard_row_points: Annotated[int, scoring(ROW_POINTS, "A hard-dropped row", 0, hard_drop=True)]
+    fall_row_points: Annotated[int, scoring(ROW_POINTS, "A row fallen by gravity", 0)]
+    drops_multiplied: Annotated[
+        int, scoring(FLAG, "Drop points are multiplied too", False, multiplier=("level", "table"))
+    ]
+    piece_points: Annotated[int, scoring(PIECE_POINTS, "What each piece earns", "none")]
+    piece_level_points: Annotated[
+        Ints, scoring(ByLevel(POINTS), "And by level", piece_points=("rows-spared", "height"))
+    ]
+    preview_penalty: Annotated[
+        int,
+        scoring(
+            PENALTIES, "What the preview costs", "none", piece_points=("rows-spared", "height")
+        ),
+    ]
+    preview_bonus: Annotated[
+        int, scoring(POINTS, "For hiding it", preview_penalty=("bonus", "bonus-throughout"))
+    ]
+
+
+class Picture(Protocol):
+    """What is shown."""
+
+    look: Annotated[int, display(LOOKS, "The colours of pictures", "modern")]
+    previews: Annotated[int, display(Number(1, 6), "Coming pieces shown", 1)]
+    ghost: Annotated[int, display(FLAG, "The landing place is shown", False)]
+    score_rolls_over: Annotated[int, display(FLAG, "Thousands are shown apart", False)]
+
+
+class Rules(
+    Picture, Drops, Clears, Stages, Levels, Dealing, Falling, Movement, Field, clears.Rules,
+    Protocol,
+):  # fmt: skip
+    """All of them (the last base comes first), and what `derive` works out."""
+
+    full_row: int
+    linked: int  # whether blocks remember their piece
+    flashing: Annotated[int, COUNT]  # a bit for each visible row, from the top
+    last_line: int  # the caps, with "nowhere" made a number
+    last_score: Annotated[int, COUNT]
+    spawn_x: int
+    spawn_y: Annotated[Ints, Int(shape=(len(PIECES),))]
+    kick_tests: int
+    # By pose and direction (clockwise first), then by test.
+    kick_x: Annotated[Ints, Int(-2, 2, (POSES * 2, MOST_TESTS), bits=8)]
+    kick_y: Annotated[Ints, Int(-2, 2, (POSES * 2, MOST_TESTS), bits=8)]
+    # By level: the units in a row, and those that gravity and a soft drop add each frame.
+    speeds: Annotated[Ints, Int(0, LONG, (LEVELS, 3))]
+
+
+UNIT, BY_GRAVITY, BY_SOFT_DROP = range(3)

@@ -1,0 +1,59 @@
+"""The general machine's trace columns, and the check of a saved state."""
+
+from typing import Any
+
+import numpy as np
+
+from tetrace.engine import columns as text
+from tetrace.engine import squares
+from tetrace.engine.board import fits
+from tetrace.engine.common import PIECES
+from tetrace.engine.machines.general.rules import Rules
+from tetrace.engine.machines.general.state import FALLING, OVER, PHASES, State
+from tetrace.engine.records import Records, whole
+from tetrace.errors import TetraceError
+
+_NUMBERS = (
+    *("score", "banked", "lines", "level", "lives", "stage", "height", "preview"),
+    *("das", "fall", "rested", "wait", "chain", "run"),
+)
+
+
+def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
+    """The same columns for every variant."""
+    shown = tape["shown"] == 1
+    visible = slice(r.hidden_rows, r.hidden_rows + r.field_height)
+    rows = tape["rows"][:, visible]
+    changed = text.differs(rows, before["rows"][:, visible]) | (before["frame"] == 0)
+    return {
+        "phase": text.named(tape["phase"], PHASES),
+        "piece": text.only(shown, text.named(tape["piece"], PIECES), "-"),
+        "orientation": text.only(shown, text.spell(tape["turn"]), "-"),
+        "x": text.spell(tape["x"]),
+        "y": text.spell(tape["y"]),
+        "next": text.named(tape["next"], PIECES),
+        "hold": text.named(tape["hold"], PIECES + "-"),
+        **{name: text.spell(tape[name]) for name in _NUMBERS},
+        "board": text.sparse(changed, rows, lambda each: text.spell_rows(each, int(r.field_width))),
+    }
+
+
+def check(s: Any, r: Rules) -> None:
+    """Refuse a state that these rules cannot reach and the engine should not run."""
+    whole("level", s.level, int(r.lowest_level), int(r.highest_level))
+    whole("score", s.score, 0, int(r.last_score))
+    floor = r.hidden_rows + r.field_height
+    if s.rows[floor:].any() or s.rows.max() > r.full_row:
+        raise TetraceError("rows has cells outside the field")
+    if (s.phase == OVER) != s.over or (s.active and s.phase != FALLING):
+        raise TetraceError("phase, active and over disagree")
+    if s.active and not fits(s, r, s.turn, s.x, s.y):
+        raise TetraceError("the piece in play does not fit where it is")
+    if r.linked and not _blocks_match(s, r):
+        raise TetraceError("rows and blocks disagree")
+
+
+def _blocks_match(s: State, r: Rules) -> bool:
+    filled = np.asarray(s.blocks).reshape(-1, squares.STRIDE) != 0
+    rows = (filled << np.arange(squares.STRIDE)).sum(axis=1)
+    return bool((rows == np.asarray(s.rows)[: len(rows)]).all())
