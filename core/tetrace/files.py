@@ -20,6 +20,8 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
             data = file.read(limit + 1)
     except OSError as error:
         raise TetraceError(f"{path}: cannot read it: {error.strerror}") from None
+    except ValueError:  # a name from inside another file may hold any character
+        raise TetraceError(f"{path!r}: that is not a file's path") from None
     if len(data) > limit:
         raise TetraceError(f"{path}: larger than the limit of {limit:,} bytes")
     return data
