@@ -44,6 +44,7 @@ BAD = {
     "nested too deeply": '# {"a": ' + "[" * 100_000 + "}\nframe,buttons\n",
     "format 2 is not known": '# {"format": 2}\nframe,buttons\n',
     "did you mean 'nes-ntsc'": '# {"variant": "nes-nstc"}\nframe,buttons\n0,\n',
+    "not a file's path": '# {"variant": "\\u0000.toml"}\nframe,buttons\n0,\n',
     "'start' must be": '# {"start": 5}\nframe,buttons\n0,\n',
     "line 4: frame '2' where 1 should come": TOP + "frame,buttons\n0,\n2,\n",
     "line 3: the first frame must be 0 or 1": TOP + "frame,buttons\n500,\n",

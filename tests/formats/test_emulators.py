@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tetrace
-from support import IDS, shared
+from support import shared
 from tetrace.cli import main
 from tetrace.engine.buttons import SPELLINGS
 from tetrace.errors import TetraceError, TetraceWarning
@@ -218,7 +218,6 @@ def test_a_power_on_movie_can_start_in_play(read):
         read(text, level=18)
 
 
-@pytest.mark.skipif("gb-1.1" not in IDS, reason="needs the Game Boy machine")
 def test_a_game_boy_movie_needs_its_first_frame_and_pieces(read, tmp_path):
     content = vbm([8, 0, 0x20, 0])
     assert read(vbm([0], cartridge=b"\x0b\x89\xb5")).variant == "gb-1.0"
@@ -231,6 +230,14 @@ def test_a_game_boy_movie_needs_its_first_frame_and_pieces(read, tmp_path):
     assert letters(movie) == ["L", ""]
     game = tetrace.replay(movie, extra=0)
     assert (game.piece, game.level) == ("Z", 9)
+
+
+def test_a_bps_movie_is_known_by_its_checksum_and_needs_the_same(read):
+    text = "version 3\nromChecksum 0x127f9833ba881aa52a51c08409effa95\n" + "|0|........|||\n" * 9
+    with pytest.raises(TetraceError, match="menus are not modelled"):
+        tetrace.replay(read(text))
+    game = tetrace.replay(read(text, first_frame=4, seed=2), extra=0)
+    assert (game.variant.id, game.frame) == ("bps-famicom", 5)
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tetrace
-from support import command, shared
+from support import ONE_OF_EACH_MACHINE, command, shared
 from tetrace.errors import TetraceError
 from tetrace.formats import fumen
 from tetrace.formats.fumen import Page, Piece, decode, encode, read_fumen
@@ -74,6 +74,15 @@ def test_a_board_goes_in_and_a_frame_comes_out(saved):
     page = read_fumen(command("fumen", saved("L . L . L"), *options).out)
     assert (rows(page), page.piece) == (["XXXXXXXXX_"] * 4, ("T", "reverse", 3, 19))
     assert command("fumen", saved("L"), *options).status == 2
+
+
+@pytest.mark.parametrize("variant", ONE_OF_EACH_MACHINE)
+def test_every_machine_takes_a_board_and_gives_it_back(variant):
+    page = read_fumen("v115@9gI8AeI8AeI8AeI8KeAgH")
+    game = tetrace.new(variant, board=page.board)
+    game.run([0] * 60)
+    again = read_fumen(tetrace.to_fumen(game))
+    assert (rows(again), again.piece.letter) == (rows(page), game.piece)
 
 
 @pytest.mark.parametrize(
