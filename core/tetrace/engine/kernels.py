@@ -21,6 +21,15 @@ if not hasattr(np, "row_stack"):  # numba-cuda 0.30 uses this name, which numpy 
     np.row_stack = np.vstack  # type: ignore[attr-defined,unused-ignore]
 
 
+ALIGNMENT = None if config.ENABLE_CUDASIM else 8  # the simulator refuses one
+
+if not config.ENABLE_CUDASIM:
+    from numba.cuda.extending import overload
+
+    # A GPU has no use for the hint.
+    overload(jit.rarely, target="cuda")(lambda condition: lambda condition: bool(condition))
+
+
 @jit.inner
 def copy(source: Any, target: Any) -> None:
     for word in range(len(target)):
@@ -39,7 +48,7 @@ def play_games(states: Any, words: Any, rules: Any, buttons: Any, frames: int, l
     """Play the first `frames` of `buttons`: one row for all games, or a row for each."""
     game = cuda.grid(1)
     if game < len(states):
-        local = cuda.local.array(1, states.dtype, alignment=8)
+        local = cuda.local.array(1, states.dtype, alignment=ALIGNMENT)
         own = local.view(np.int64)
         copy(words[game], own)
         row = buttons[game if len(buttons) > 1 else 0]
@@ -65,12 +74,12 @@ def autoplay_kernel(is_bot: bool, tallied: bool) -> Callable[..., None]:
     ) -> None:
         game = cuda.grid(1)
         if game < len(states) and minds[game].frames_left:
-            local = cuda.local.array(1, states.dtype, alignment=8)
+            local = cuda.local.array(1, states.dtype, alignment=ALIGNMENT)
             own = local.view(np.int64)
             copy(words[game], own)
-            mind = cuda.local.array(1, minds.dtype, alignment=8)
+            mind = cuda.local.array(1, minds.dtype, alignment=ALIGNMENT)
             mind[0] = minds[game]
-            log = cuda.local.array(1, logs.dtype, alignment=8)[0]
+            log = cuda.local.array(1, logs.dtype, alignment=ALIGNMENT)[0]
             log.count, log.room = 0, ROOM if tallied else 0
             tally = tallies[game if tallied else 0]
             autoplay(local[0], rules[0], styles[0], mind[0], tally, log, own, blank, is_bot, most)
@@ -83,12 +92,15 @@ def autoplay_kernel(is_bot: bool, tallied: bool) -> Callable[..., None]:
     return autoplay_games
 
 
+def register() -> None:
+    """Tell numba-cuda of the inner functions."""
+    jit.register("cuda", overload)
+
+
 @functools.cache
 def compiled(kernel: Callable[..., None], machine: str) -> Any:
     """A kernel for one machine, ready to launch."""
     if config.ENABLE_CUDASIM:
         return cuda.jit(kernel)
-    from numba.cuda.extending import overload
-
-    jit.register("cuda", overload)
+    register()
     return cuda.jit(cache=jit.can_cache())(jit.stamped(kernel, machine))

@@ -26,8 +26,8 @@ GARBAGE_ROWS = 12  # made at every height, and then trimmed
 GARBAGE_TILES = (0, 1, 0, 2, 3, 3, 0, 0)
 LAST_EMPTIED = (200, 170, 150, 120, 100, 80)  # by height; one cell more than whole rows
 
-A_TYPE_START = reason("A-type from level {a}", kind="start")
-B_TYPE_START = reason("B-type on level {a}, height {b}", kind="start")
+A_TYPE_START = reason("A-type from level {level}", kind="start")
+B_TYPE_START = reason("B-type on level {level}, height {a}", kind="start")
 DEMO_START = reason("attract demo", kind="start")
 SCORE_RESET = reason("a new game resets the score")
 
@@ -60,7 +60,7 @@ def deal_opening(s: State, r: Rules, log: Log) -> None:
     s.live = 1
     s.redraw = s.over = s.in_menus = 0
     code = DEMO_START if s.in_demo else B_TYPE_START if s.game_type == B_TYPE else A_TYPE_START
-    note(log, code, wide(s.level), wide(s.height))
+    note(log, code, wide(s.height))
 
 
 @inner
