@@ -35,6 +35,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}  # no reference counts, no te
 _ENGINE = Path(__file__).parent
 _LOCK = threading.RLock()
 _inner: list[tuple[Callable[..., Any], Callable[..., Any]]] = []  # each with what picks its code
+_outlined: set[Callable[..., Any]] = set()
 _registered: Counter[str] = Counter()
 _machines: dict[frozenset[str], Any] = {}  # by the field names of their state
 
@@ -62,6 +63,12 @@ def inner(function: F) -> F:
     return function
 
 
+def outlined(function: F) -> F:
+    """Like `inner`, but not inlined: for one that holds a whole machine and has many callers."""
+    _outlined.add(function)
+    return inner(function)
+
+
 def rarely(condition: Any) -> bool:
     """`condition`, with a hint that it is seldom true, so that the common frame stays compact."""
     return bool(condition)
@@ -81,10 +88,10 @@ def per_machine(declaration: F) -> F:
 
 def register(target: str, overload: Any, **options: Any) -> None:
     """Tell one of numba's targets of the inner functions defined since it was last told."""
-    options |= _OPTIONS | {"forceinline": True}
     with _LOCK:
         for function, choose in _inner[_registered[target] :]:
-            overload(function, jit_options=options, strict=False, target=target)(choose)
+            own = options | _OPTIONS | {"forceinline": function not in _outlined}
+            overload(function, jit_options=own, strict=False, target=target)(choose)
         _registered[target] = len(_inner)
 
 

@@ -16,6 +16,7 @@ from tetrace.engine.records import Records, annotations, dtype_of
 from tetrace.engine.scene import Scene
 from tetrace.engine.schema import Rule
 from tetrace.engine.supply import Encoder
+from tetrace.engine.tricks import Tricks
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -47,6 +48,7 @@ class Machine:
         options_in: (given) The settings that such a state implies, such as the mode.
         check: (s, r) Refuses a state that is in range field by field, but unsafe as a whole.
         totals: (s) What a recording's header says of its last state, by header key.
+        tricks: What a search may try beyond plain presses.
     """
 
     name: str
@@ -70,6 +72,7 @@ class Machine:
     options_in: Callable[[Mapping[str, Any]], dict[str, Any]] = field(default=lambda given: {})
     check: Callable[[Any, Any], None] = field(default=lambda s, r: None)
     totals: Callable[[Any], dict[str, Any]] = field(default=lambda s: {})
+    tricks: Tricks = field(default_factory=Tricks)
 
     def __post_init__(self) -> None:
         enrol(self)

@@ -1,7 +1,7 @@
 """Tetris for the NES (Nintendo, 1989), NTSC and PAL, from power-on."""
 
 from tetrace.engine.machine import Machine
-from tetrace.engine.machines.nes import frame, look, play, records, scoring, setup, trace
+from tetrace.engine.machines.nes import frame, look, play, records, scoring, setup, trace, tricks
 from tetrace.engine.supply import encode_piece
 
 MACHINE = Machine(
@@ -25,4 +25,5 @@ MACHINE = Machine(
     options_in=trace.options_in,
     check=trace.check,
     totals=trace.totals,
+    tricks=tricks.TRICKS,
 )
