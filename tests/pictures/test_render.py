@@ -39,7 +39,7 @@ def count(image, colour):
 
 
 def test_a_picture_is_the_same_on_every_machine():
-    assert hashlib.sha256(pixels(SCENE).tobytes()).hexdigest()[:16] == "9f0aaca1d15e9a84"
+    assert hashlib.sha256(pixels(SCENE).tobytes()).hexdigest()[:16] == "f15ac67455d40fe0"
 
 
 @pytest.mark.parametrize("scale", [2, 3, 7])

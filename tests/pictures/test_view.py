@@ -77,6 +77,7 @@ def test_the_page_shows_what_the_engine_played(visit, tmp_path, variant):
     view(movie, tmp_path / "a.html", extra=0)
     page = visit(tmp_path / "a.html")
     (trace,) = playback.columns(playback.begin(movie), movie.buttons, "")
+    ledger = tetrace.replay(movie, extra=0).ledger
     frames = [int(trace["frame"][row]) for row in (0, 333, 699)]
     for scene in playback.scenes(playback.begin(movie), movie.buttons, frames):
         go_to(page, scene.frame)
@@ -88,6 +89,7 @@ def test_the_page_shows_what_the_engine_played(visit, tmp_path, variant):
         assert readouts(page, "counters") == dict(scene.counters)
         row = {name: column[scene.frame - frames[0]] for name, column in trace.items()}
         assert {"piece": row["piece"]}.items() <= readouts(page, "state").items() <= row.items()
+        assert page.is_visible("#legend") == any(entry.banked for entry in ledger)
         held = page.eval_on_selector_all("#pad .held", "keys => keys.map(key => key.classList[0])")
         assert "".join(held) == row["buttons"]
 

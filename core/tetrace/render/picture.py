@@ -18,7 +18,7 @@ _MARGIN, _GAP, _PADDING = 5, 3, 5
 _RIM = 3  # from the outside of the field's box to its cells
 _HEADER, _FOOTER = 15, 27
 _WIDE, _NARROW = 79, 46  # a column of counters holds ten characters; the other, only pieces
-_LABEL, _SLOT, _COUNTER = 13, 24, 21  # heights
+_LABEL, _SLOT, _COUNTER = 13, 24, 19  # heights
 
 _PAD_ART = """
 ......UUUUU............................................
@@ -110,7 +110,7 @@ def _lay_out(rows: int, columns: int, has_hold: bool, previews: int, counters: i
     """One column beside the field if everything fits in it; otherwise one on each side."""
     field_width, field_height = columns * TILE + 2 * _RIM - 1, rows * TILE + 2 * _RIM - 1
     hold_height, next_height = (n and _LABEL + n * _SLOT + _GAP for n in (int(has_hold), previews))
-    least = counters and counters * _COUNTER + 2 * _PADDING
+    least = counters and counters * _COUNTER + _PADDING
     top = _MARGIN + _HEADER + _GAP
     one_column = not has_hold and (not previews or next_height + _GAP + least <= field_height)
     if one_column:
@@ -136,8 +136,8 @@ def _lay_out(rows: int, columns: int, has_hold: bool, previews: int, counters: i
 
 
 def _counter_top(area: _Box, index: int, count: int) -> int:
-    spare = area.height - count * _COUNTER
-    return area.y + index * _COUNTER + spare * (index + 1) // (count + 1) + 2
+    spare = area.height - count * _COUNTER - _PADDING
+    return area.y + _PADDING - 1 + index * _COUNTER + spare * (index + 1) // (count + 1)
 
 
 @lru_cache(maxsize=64)

@@ -56,6 +56,7 @@ def _block(tile: Tile, look: Look) -> Pixels:
 
 def _ghost(tile: Tile, look: Look) -> Pixels:
     colour = tile.accent if tile.colour == look.well else tile.colour
+    colour = mix(colour, look.ink, 30)  # so that a pale one shows in a pale well
     return _paint(_GHOST, Tile(tile.style, look.well, mix(look.well, colour, 60)), look)
 
 

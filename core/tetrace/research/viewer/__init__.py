@@ -115,12 +115,13 @@ def _film(game: Game, buttons: Buttons, frame: int, source: str) -> dict[str, An
     counters: dict[str, _Track] = defaultdict(_Track)
     state: dict[str, _Track] = defaultdict(_Track)
     looks: dict[Look, int] = {}
-    score, pieces = _Track(), _Track()
+    score, with_bank, pieces = _Track(), _Track(), _Track()
     for chunk in playback.columns(game.copy(), buttons, source):
         for name in [name for name in chunk if name not in MOVIE_COLUMNS]:
             state[name].extend(int(chunk["frame"][0]), chunk[name])
     for tape, _ in game._record(buttons):
         score.extend(frame, tape["score"].tolist())
+        with_bank.extend(frame, (tape["score"] + tape["banked"]).tolist())
         for row in np.flatnonzero(tape["active"]).tolist():
             pieces.note(frame + row, int(tape["locks"][row]))
         for scene in map(game._scene, tape):
@@ -145,6 +146,7 @@ def _film(game: Game, buttons: Buttons, frame: int, source: str) -> dict[str, An
             if max(map(len, track.values)) <= _LONGEST_COUNTER
         },
         "score": score,
+        "with_bank": None if vars(with_bank) == vars(score) else with_bank,
         "pieces": list(itertools.accumulate(pieces.gaps)),
     }
 

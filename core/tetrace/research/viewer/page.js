@@ -51,7 +51,6 @@ const game = await unpack().catch((error) => {
   throw error;
 });
 const scene = mapValues(game.scene, track);
-const score = track(game.score);
 let now = game.first;
 
 // Each part of the page builds itself, and returns the function that shows a frame.
@@ -197,11 +196,23 @@ function chart() {
   const span = Math.max(1, game.last - game.first);
   const plotWidth = () => area.clientWidth - CHART.left - CHART.right;
   const across = (frame) => CHART.left + ((frame - game.first) / span) * plotWidth();
-  const most = game.score.values.reduce((a, b) => Math.max(a, b), 1);
+  const most = (game.with_bank ?? game.score).values.reduce((a, b) => Math.max(a, b), 1);
   const floor = area.clientHeight - CHART.bottom;
   const up = (points) => floor - (points / most) * (floor - CHART.top);
   const colour = (name) => getComputedStyle(area).getPropertyValue(`--${name}`);
   const show = (frame) => (byId("cursor").style.left = `${across(frame)}px`);
+  const plot = (pen, { gaps, values }, name) => {
+    let [frame, height] = [0, up(values[0])];
+    pen.beginPath();
+    values.forEach((points, index) => {
+      frame += gaps[index];
+      pen.lineTo(across(frame), height);
+      pen.lineTo(across(frame), (height = up(points)));
+    });
+    pen.lineTo(across(game.last), height);
+    Object.assign(pen, { strokeStyle: colour(name), lineWidth: 1.5 }).stroke();
+  };
+  byId("legend").hidden = !game.with_bank;
 
   new ResizeObserver(() => {
     canvas.width = area.clientWidth * devicePixelRatio;
@@ -220,14 +231,8 @@ function chart() {
       const right = across(frame) + pen.measureText(text).width / 2;
       pen.fillText(text, Math.min(right, area.clientWidth), floor + 12);
     }
-    let [frame, height] = [0, up(score(game.first))];
-    game.score.values.forEach((points, index) => {
-      frame += game.score.gaps[index];
-      pen.lineTo(across(frame), height);
-      pen.lineTo(across(frame), (height = up(points)));
-    });
-    pen.lineTo(across(game.last), height);
-    Object.assign(pen, { strokeStyle: colour("accent"), lineWidth: 1.5 }).stroke();
+    if (game.with_bank) plot(pen, game.with_bank, "muted");
+    plot(pen, game.score, "accent");
     pen.lineTo(across(game.last), floor);
     pen.lineTo(CHART.left, floor);
     Object.assign(pen, { fillStyle: `${colour("accent")}28` }).fill();
