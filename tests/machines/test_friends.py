@@ -218,3 +218,18 @@ def test_a_trace_is_verified(tmp_path):
     tetrace.replay(movie, extra=3, trace=trace)
     assert trace.read_text().splitlines()[2].startswith("0,,falling,O,4:-1 4:0 5:-1 5:0,,ITJSL,0,")
     assert tetrace.verify(trace).passed
+
+
+def test_every_number_has_an_effect():
+    def outcome(**settings):
+        game = playing("I" * 12, board=["###....###"] * 3, level=2, **settings)
+        script = ["U", *[0] * 19] * 3 + [0] * 90 + ["D"] * 70 + ["L"] * 30 + ["A", 0] * 20
+        ((tape, _),) = game._record(to_buttons(script + ["D"] * 80))
+        return [tape[name].tolist() for name in ("x", "y", "score", "goal", "locks", "spent")]
+
+    changed = dict.fromkeys(("das_ms", "repeat_ms", "lock_ms", "flash_ms", "collapse_ms"), 30)
+    changed |= dict.fromkeys(("soft_factor", "lock_moves", "entry_ms", "soft_points"), 5)
+    changed |= {"hard_points": 3, "frame_ms": 33, "gravity_ms": [50], "goals": [9]}
+    changed |= {"combo_credits": [0], "combo_points": 0}
+    assert [name for name, value in changed.items() if outcome(**{name: value}) == outcome()] == []
+    assert tetrace.score(ID, "tetris", last_level=1).steps[0].working[-1].kind == "won"

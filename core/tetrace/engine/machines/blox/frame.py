@@ -2,7 +2,7 @@
 
 from tetrace.engine.board import land
 from tetrace.engine.buttons import DOWN, LEFT, RIGHT
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.jit import at, inner, rarely, wide
 from tetrace.engine.ledger import TOP_OUT, Log, note, reason
 from tetrace.engine.machines.blox.piece import descend, press, repeat, spawn
 from tetrace.engine.machines.blox.randomizer import deal
@@ -101,7 +101,7 @@ def fall(s: State, r: Rules, log: Log) -> None:
 @inner
 def step(s: State, r: Rules, keys: int, log: Log) -> None:
     """Play one tick."""
-    if s.over:
+    if rarely(s.over):
         return
     elapsed = wide(r.tick_ms) if s.frame else 0
     s.fall_time += elapsed
@@ -111,7 +111,7 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
         press(s, r, pressed, log)
     if (keys | s.buttons) & (DOWN | LEFT | RIGHT):
         repeat(s, r, keys, elapsed, log)
-    if s.fall_time > s.interval or s.hard_dropped:
+    if rarely(s.fall_time > s.interval or s.hard_dropped != 0):
         fall(s, r, log)
 
 

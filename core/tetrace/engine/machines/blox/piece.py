@@ -106,10 +106,8 @@ def press(s: State, r: Rules, pressed: int, log: Log) -> None:
 def repeat(s: State, r: Rules, keys: int, elapsed: int, log: Log) -> None:
     """Run the repeat timers. They go on after a hard drop, and from piece to piece."""
     for index in range(len(REPEATING)):
-        if not keys & REPEATING[index]:
-            s.repeat_timers[index] = 0
-        elif s.repeat_timers[index] > elapsed:
-            s.repeat_timers[index] -= elapsed
-        elif s.repeat_timers[index]:
+        timer = wide(s.repeat_timers[index]) * (keys & REPEATING[index] != 0)
+        s.repeat_timers[index] = max(timer - elapsed, 0)
+        if (timer > 0) & (timer <= elapsed):
             s.repeat_timers[index] = r.repeat_ms
             nudge(s, r, REPEATING[index], log)

@@ -150,7 +150,7 @@ def spend(s: State, r: Rules, pressed: int, log: Log) -> bool:
 @inner
 def step(s: State, r: Rules, keys: int, log: Log) -> None:
     """Play one frame."""
-    if s.over:
+    if rarely(s.over):
         return
     s.budget = min(s.budget, STEP) + r.frame_ms * MS
     pressed = 0

@@ -3,10 +3,10 @@
 from tetrace.engine import squares
 from tetrace.engine.buttons import SELECT
 from tetrace.engine.common import PIECES, O
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.jit import at, inner, rarely, wide
 from tetrace.engine.ledger import Log, note, reason
 from tetrace.engine.machines.new_tetris.lock import clear_rows, lock, update_speed
-from tetrace.engine.machines.new_tetris.piece import SHIFTS, TURNS, drop, move, repeats, spawn
+from tetrace.engine.machines.new_tetris.piece import drop, move, spawn
 from tetrace.engine.machines.new_tetris.randomizer import deal, seeded_hold
 from tetrace.engine.machines.new_tetris.records import (
     ABOVE,
@@ -16,12 +16,12 @@ from tetrace.engine.machines.new_tetris.records import (
     HEIGHT,
     PREVIEWS,
     SETTLING,
-    SPRINT,
     SWAP,
     WIDTH,
     Rules,
     State,
 )
+from tetrace.engine.machines.new_tetris.repeats import count_down
 
 SEEDED = len(PIECES)
 STARTS = tuple(
@@ -43,7 +43,7 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
     s.hold = seeded_hold(seed) if r.first_hold == SEEDED else r.first_hold
     for _ in range(PREVIEWS):
         deal(s, r)
-    update_speed(s, r, 0)
+    update_speed(s, r)
     s.phase, s.wait, s.velocity = ENTRY, r.first_delay + 1, s.speed
     note(log, STARTS[at(r.mode)], wide(r.handicap))
 
@@ -68,13 +68,15 @@ def between_pieces(s: State, r: Rules, log: Log) -> bool:
 @inner
 def step(s: State, r: Rules, keys: int, log: Log) -> None:
     """Play one frame."""
-    if s.over:
+    if rarely(s.over):
         return
+    s.clock += 1
     pressed = keys & ~s.buttons
-    fired = repeats(s, r, keys, pressed) if keys & (SHIFTS | TURNS) else 0
-    if s.phase != FALLING:
+    # The timers run with no piece too.
+    s.repeat_timers, fired = count_down(s.repeat_timers, keys, pressed, r.on_press, r.on_repeat)
+    if rarely(s.phase != FALLING):
         moving = between_pieces(s, r, log)
-    elif pressed & SELECT and not s.hold_used:
+    elif not s.hold_used and rarely(pressed & SELECT):
         s.piece, s.hold = s.hold, s.piece
         s.phase, s.wait, s.hold_used = SWAP, r.hold_delay, 1
         s.shown = s.active = 0
@@ -83,9 +85,9 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
         s.requests = s.requests & keys | fired
         drop(s, r, keys, pressed)
         moving = True
-    if moving and move(s, r):
+    if moving and rarely(move(s, r)):
         lock(s, r, log)
-    if r.mode == SPRINT and s.frame + 1 >= r.sprint_frames and not s.over:
+    if rarely(s.clock >= r.time_limit) and not s.over:
         s.over, s.active = 1, 0
         note(log, TIME_UP)
 

@@ -26,9 +26,9 @@ AVALANCHE = reason("a spin move sets off an avalanche", kind="quirk", quirk="spi
 
 
 @inner
-def update_speed(s: State, r: Rules, clock: int) -> None:
+def update_speed(s: State, r: Rules) -> None:
     """Gravity follows the clock, but only from one lock to the next."""
-    while s.speed < CELL and clock >= r.speed_from[at(s.speed + 1)]:
+    while s.speed < CELL and s.clock >= r.speed_from[at(s.speed + 1)]:
         s.speed += 1
 
 
@@ -91,7 +91,7 @@ def lock(s: State, r: Rules, log: Log) -> None:
         s.over = 1
         note(log, TOP_OUT)
         return
-    update_speed(s, r, s.frame + 1)
+    update_speed(s, r)
     wedged = is_wedged(s, r)
     squares.place(s, r)
     s.phase, s.wait = SETTLING, 1

@@ -27,9 +27,8 @@ def scene(s: State, r: Rules) -> Scene:
     """The frame's picture."""
     blocks, tile = squares.visible(s, r), int(s.piece) + 1
     field = np.where(blocks, (blocks & (squares.STATUS | squares.SHAPE)) + 1, 0)
-    frames = max(r.sprint_frames - s.frame, 0) if r.mode == SPRINT else s.frame
+    frames = max(r.sprint_frames - s.clock, 0) if r.mode == SPRINT else s.clock
     minutes, seconds = divmod(int(frames) // FRAMES_A_SECOND, 60)
-    clock = "-:--" if s.over and frames else f"{minutes}:{seconds:02}"
     return Scene(
         look=LOOK,
         field=field.astype(np.int8),
@@ -38,6 +37,6 @@ def scene(s: State, r: Rules) -> Scene:
         previews=previews.figures(s, r),
         has_hold=True,
         hold=previews.boxed(r, s.hold),
-        counters={"LINES": str(s.score), "TIME": clock},
+        counters={"LINES": str(s.score), "TIME": f"{minutes}:{seconds:02}"},
         banner="GAME OVER" if s.over else "",
     )

@@ -3,11 +3,10 @@
 from tetrace.engine.board import fits
 from tetrace.engine.buttons import DOWN, LEFT, RIGHT, UP, A, B
 from tetrace.engine.common import I, O
-from tetrace.engine.jit import inner, wide
+from tetrace.engine.jit import inner, rarely, wide
 from tetrace.engine.machines.new_tetris.records import CELL, FALLING, Rules, State
 
 SLIDE = 64  # sideways speed
-REPEATING = (LEFT, RIGHT, A, B)
 SHIFTS, TURNS = LEFT | RIGHT, A | B
 KICK_X, KICK_Y = (0, 0, 1, -1, 0), (0, 1, 0, 0, -1)  # clockwise; the other way mirrors them
 
@@ -21,24 +20,6 @@ def spawn(s: State, r: Rules) -> None:
     s.velocity, s.lock_timer = s.speed, r.lock_delay
     s.turn = s.turn_timer = s.requests = 0
     s.phase, s.shown, s.active = FALLING, 1, 1
-
-
-@inner
-def repeats(s: State, r: Rules, keys: int, pressed: int) -> int:
-    """The held buttons that ask for a shift or turn on this frame. They count with no piece too."""
-    fired = 0
-    for index in range(len(REPEATING)):
-        button = REPEATING[index]
-        if keys & button:
-            if pressed & button:
-                s.repeat_timers[index] = r.das_delay if button & SHIFTS else r.turn_repeat
-                fired |= button
-            elif s.repeat_timers[index] > 1:
-                s.repeat_timers[index] -= 1
-            else:
-                s.repeat_timers[index] = r.das_repeat if button & SHIFTS else r.turn_repeat
-                fired |= button
-    return fired
 
 
 @inner
@@ -56,11 +37,9 @@ def descend(s: State, r: Rules) -> bool:
 @inner
 def drop(s: State, r: Rules, keys: int, pressed: int) -> None:
     """Soft and firm drops. Neither locks, and Down must be pressed anew for each piece."""
-    if not keys & DOWN:
-        s.velocity = s.speed
-    elif pressed & DOWN:
-        s.velocity = CELL
-    if pressed & UP:
+    speed, velocity = wide(s.speed), wide(s.velocity)
+    s.velocity = CELL if pressed & DOWN else velocity if keys & DOWN else speed
+    if rarely(pressed & UP):
         while descend(s, r):
             pass
         s.smooth_y = s.y * CELL
@@ -97,15 +76,18 @@ def rotate(s: State, r: Rules, way: int) -> None:
 def move(s: State, r: Rules) -> bool:
     """One frame of the piece. Returns whether it locks."""
     arrived = s.smooth_y >= s.y * CELL - s.velocity
-    if s.requests:
-        for button in (LEFT, RIGHT):
-            if s.requests & button:
-                shift(s, r, button, arrived)
-        for button in (A, B):
-            if s.requests & button and not s.turn_timer:
-                rotate(s, r, 1 if button == A else -1)
-    s.smooth_x += max(-SLIDE, min(s.x * CELL - s.smooth_x, SLIDE))
-    s.turn_timer = max(s.turn_timer - 1, 0)
+    if s.requests & SHIFTS:
+        both = s.requests & SHIFTS == SHIFTS
+        shift(s, r, LEFT if both else s.requests & SHIFTS, arrived)
+        if both:
+            shift(s, r, RIGHT, arrived)
+    if s.requests & TURNS and not s.turn_timer:
+        rotate(s, r, 1 if s.requests & A else -1)
+        if s.requests & TURNS == TURNS:  # A was refused
+            rotate(s, r, -1)
+    behind = s.x * CELL - s.smooth_x
+    s.smooth_x += SLIDE if behind > SLIDE else -SLIDE if behind < -SLIDE else behind
+    s.turn_timer -= s.turn_timer > 0
 
     if not arrived or descend(s, r):
         s.smooth_y += s.velocity

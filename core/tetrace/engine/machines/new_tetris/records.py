@@ -8,7 +8,8 @@ import numpy as np
 from tetrace.engine import board, common, previews, squares
 from tetrace.engine.buttons import DOWN, SELECT, UP, A, B
 from tetrace.engine.common import PIECE, PIECES
-from tetrace.engine.records import BYTE, FLAG, Int, Ints
+from tetrace.engine.machines.new_tetris.repeats import PACKED, packed
+from tetrace.engine.records import BYTE, COUNT, FLAG, LONG, Int, Ints
 from tetrace.engine.schema import (
     OPTION,
     RANDOMIZER,
@@ -52,6 +53,7 @@ SPEED = Int(1, CELL)
 class State(squares.State, previews.State, Protocol):
     """One game. `score` and `lines` are the same count."""
 
+    clock: Annotated[int, COUNT]  # frames of play; it stops with the game
     phase: Annotated[int, Int(0, SETTLING)]
     wait: Annotated[int, Int(0, 1 << 16)]
 
@@ -62,7 +64,7 @@ class State(squares.State, previews.State, Protocol):
     lock_timer: Annotated[int, BYTE]
     turn_timer: Annotated[int, BYTE]
     requests: Annotated[int, BYTE]  # the buttons whose shift or turn is waiting for room
-    repeat_timers: Annotated[Ints, Int(0, 255, (4,), bits=16)]  # Left, Right, A, B
+    repeat_timers: Annotated[int, PACKED]
 
     hold: Annotated[int, PIECE]
     hold_used: Annotated[int, FLAG]
@@ -124,6 +126,9 @@ class Rules(common.Rules, Protocol):
     handicap_lines: Annotated[int, Rule(SCORING, LINES, "What each handicap adds to that")]
 
     speed_from: Annotated[Ints, Int(shape=(CELL + 1,))]  # the first frame of each speed
+    on_press: Annotated[int, PACKED]  # what the repeat timers are set to
+    on_repeat: Annotated[int, PACKED]
+    time_limit: Annotated[int, COUNT]
     solid_rows: int  # of the handicap
 
 
@@ -157,6 +162,9 @@ def derive(r: Rules) -> None:
     board.lay_out(r, WIDTH, HEIGHT, ABOVE, shapes)
     r.highest_score = r.highest_lines = 10**9
     r.turn_up, r.turn_down, r.soft_button, r.hard_button, r.hold_button = A, B, DOWN, UP, SELECT
+    r.time_limit = r.sprint_frames if r.mode == SPRINT else LONG
     r.solid_rows = 0 if r.mode == ULTRA else r.handicap
+    r.on_press = packed(r.turn_repeat, r.das_delay)
+    r.on_repeat = packed(r.turn_repeat, r.das_repeat)
     speed_up = CHEAT_SPEED_UP if r.cheat else int(r.speed_up)
     np.asarray(r.speed_from)[:] = speed_thresholds(int(r.start_speed), speed_up)
