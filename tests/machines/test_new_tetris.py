@@ -107,8 +107,9 @@ def test_speed_changes_at_a_lock():
     [
         *(("single", 1), ("double", 2), ("triple", 3), ("tetris", 5), ("none+soft=9+hard=9", 0)),
         *(("single+silver", 6), ("single+gold", 11), ("single+gold+silver", 16)),
-        *(("double+gold=4", 42), ("tetris+silver=4", 25), ("tetris+gold=4", 45)),
-        *(("tetris+silver=8", 45), ("tetris+gold=4+silver=4", 65), ("tetris+gold=8", 85)),
+        *(("double+gold=2", 42), ("tetris+silver", 25), ("tetris+gold", 45)),
+        *(("tetris+silver=2", 45), ("tetris+gold+silver", 65), ("tetris+gold=2", 85)),
+        *(("tetris+gold-rows=2", 25), ("triple+gold+silver-rows", 38)),
         *(("single+gold+avalanche", 1), ("single+avalanche=5", 5), ("single+avalanche=4", 4)),
     ],
 )

@@ -20,8 +20,10 @@ from tetrace.engine import common
 from tetrace.engine.board import PIECE_ROWS, piece_row, remove_row, top_row
 from tetrace.engine.common import TURNS, Rules
 from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.moves import Move
 from tetrace.engine.records import Int, Ints
 from tetrace.engine.scene import Tile
+from tetrace.errors import TetraceError
 
 STRIDE = 10  # blocks a row
 SIDE = 4
@@ -30,6 +32,8 @@ SHAPE, STATUS, GROUP_SHIFT = 0b00111, 0b11000, 5
 WHOLE, BROKEN, SILVER, GOLD = 0, 8, 16, 24
 GROUPS = 1023  # more than a field has blocks, so one is always free
 
+ABREAST = STRIDE // SIDE
+MARKS = {"gold": ABREAST, "silver": ABREAST, "gold-rows": 8, "silver-rows": 8}  # see `marked`
 
 SILVER_TILE = Tile("frame", (176, 184, 196), (240, 244, 250))
 GOLD_TILE = Tile("frame", (218, 165, 32), (255, 236, 150))
@@ -311,6 +315,20 @@ def cascade(s: State, r: Rules, rows: int) -> None:
                     cell = row * STRIDE + column
                     if s.blocks[at(cell)] and not s.blocks[at(cell + STRIDE)]:
                         falling |= lower_fragment(s, r, row, column)
+
+
+def marked(move: Move) -> tuple[int, int]:
+    """What `squares_in` would find for an event of the calculator.
+
+    `+gold=N` puts N gold squares in every cleared row; `+gold-rows=N` adds N single rows of one.
+    """
+    gold = move.mark("gold") * move.rows + move.mark("gold-rows")
+    silver = move.mark("silver") * move.rows + move.mark("silver-rows")
+    if not move.rows and any(move.mark(name) for name in MARKS):
+        raise TetraceError("a square pays only when a row through it is cleared")
+    if gold + silver > ABREAST * move.rows:
+        raise TetraceError(f"a row has room for {ABREAST} squares")
+    return gold, silver
 
 
 def visible(s: State, r: Rules) -> NDArray[np.int16]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from tetrace.engine import previews, squares
 from tetrace.engine.board import cells_of, ghost_cells
-from tetrace.engine.machines.new_tetris.records import SPRINT, Rules, State
+from tetrace.engine.machines.new_tetris.records import FALLING, SPRINT, Rules, State
 from tetrace.engine.scene import Figure, Look, Scene, Tile
 
 _COLOURS = (  # in the order of PIECES, and then a given board's
@@ -23,6 +23,12 @@ LOOK = Look(
 FRAMES_A_SECOND = 60
 
 
+def _banner(s: State, r: Rules) -> str:
+    if s.clock >= r.time_limit:
+        return "TIME UP"
+    return "GAME OVER" if s.phase == FALLING else "FINISHED"  # Ultra ends as rows are counted
+
+
 def scene(s: State, r: Rules) -> Scene:
     """The frame's picture."""
     blocks, tile = squares.visible(s, r), int(s.piece) + 1
@@ -38,5 +44,5 @@ def scene(s: State, r: Rules) -> Scene:
         has_hold=True,
         hold=previews.boxed(r, s.hold),
         counters={"LINES": str(s.score), "TIME": f"{minutes}:{seconds:02}"},
-        banner="GAME OVER" if s.over else "",
+        banner=_banner(s, r) if s.over else "",
     )

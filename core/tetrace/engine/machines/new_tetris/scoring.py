@@ -4,10 +4,10 @@ from tetrace.engine.jit import inner, wide
 from tetrace.engine.ledger import WON, Log, count_clear, note, pay, reason
 from tetrace.engine.machines.new_tetris.records import HEIGHT, ULTRA, Rules, State
 from tetrace.engine.moves import Move, accept
+from tetrace.engine.squares import MARKS, marked
 from tetrace.errors import TetraceError
 
 MOST_LINES = (1 << 31) - 1
-SQUARES_A_ROW = 2
 
 ROWS = reason("{a:row} cleared")
 TETRIS = reason("four rows with an I")
@@ -32,15 +32,9 @@ def score_rows(
 
 
 def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
-    """Score one event of the calculator.
-
-    `+gold=N` and `+silver=N` count a square once for each cleared row. `+avalanche=N` makes the
-    piece a spin move, after which N rows are full.
-    """
-    rows, gold, silver = move.rows, move.mark("gold"), move.mark("silver")
-    if gold + silver > SQUARES_A_ROW * rows:
-        raise TetraceError(f"each cleared row has room for {SQUARES_A_ROW} squares")
-    accept(move, soft=HEIGHT + 1, hard=HEIGHT + 1, gold=gold, silver=silver, avalanche=HEIGHT)
+    """Score one event. `+avalanche=N` makes it a spin move after which N rows are full."""
+    accept(move, spins=False, ends=(), soft=HEIGHT + 1, hard=HEIGHT + 1, avalanche=HEIGHT, **MARKS)
+    rows, (gold, silver) = move.rows, marked(move)
     if "avalanche" in move.marks:
         if not rows:
             raise TetraceError("an avalanche needs a piece that fills a row")
