@@ -9,6 +9,7 @@ import numpy as np
 
 from tetrace.engine.columns import Column
 from tetrace.engine.common import Rules, State
+from tetrace.engine.hints import Scoring, Steering
 from tetrace.engine.jit import enrol, inner, per_machine
 from tetrace.engine.ledger import Log
 from tetrace.engine.moves import Move
@@ -42,6 +43,8 @@ class Machine:
         columns: (tape, before, r) The columns after `frame` and `buttons`, for the states in
             `tape`; `before` holds the state one frame earlier for each.
         scene: (s, r) The picture; its title, frame and buttons are filled in by the caller.
+        steering: (r) What spares a search for placements some of its work.
+        scoring: (r) What a proof about scores may rely on.
         last_chosen: The field of the state that holds the piece chosen most recently.
         switch_on: (s, r) Makes a zeroed state that of power-on, if the menus are modelled.
         restore: (s, r, given) Changes a game just begun into a state given under column names.
@@ -66,6 +69,8 @@ class Machine:
     score_move: Callable[[Any, Any, Move, Log], None]
     columns: Callable[[Records, Records, Any], dict[str, Column]]
     scene: Callable[[Any, Any], Scene]
+    steering: Callable[[Any], Steering] = field(default=lambda r: Steering())
+    scoring: Callable[[Any], Scoring] = field(default=lambda r: Scoring())
     last_chosen: str = "next"
     switch_on: Callable[[Any, Any], None] | None = None
     restore: Callable[[Any, Any, Mapping[str, Any]], None] | None = None

@@ -24,6 +24,12 @@ class Move(NamedTuple):
         return self.marks.get(name, default)
 
 
+class UnknownMark(TetraceError):
+    """A mark that the game lacks. `known` has the highest value of each one that it has."""
+
+    known: Mapping[str, int]
+
+
 def accept(move: Move, *, spins: bool = False, ends: Collection[str] = (), **marks: int) -> None:
     """Refuse a move that the game cannot produce.
 
@@ -38,5 +44,7 @@ def accept(move: Move, *, spins: bool = False, ends: Collection[str] = (), **mar
     for name, value in move.marks.items():
         if name not in known:
             listed = ", ".join(f"+{each}" for each in known)
-            raise TetraceError(f"this game has no +{name}; it knows {listed}")
+            error = UnknownMark(f"this game has no +{name}; it knows {listed}")
+            error.known = known
+            raise error
         whole(f"+{name}", value, 0, known[name])

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 
 import numpy as np
 
-from tetrace.engine.buttons import LETTERS, Button, Buttons, to_keys
+from tetrace.engine.buttons import LETTERS, SPELLINGS, Button, Buttons, to_keys
 from tetrace.errors import TetraceError, quote
 from tetrace.formats.inputlog import Memo
 from tetrace.formats.movie import MAX_FRAMES, check_length
@@ -46,6 +47,12 @@ def parse_buttons(text: str) -> Buttons:
     if not isinstance(text, str):
         raise TetraceError(f"typed buttons must be text, not {quote(text)}")
     return parse_lines(enumerate(text.splitlines(), 1))
+
+
+def spell_buttons(buttons: Buttons) -> str:
+    """The reverse of `parse_buttons`, with repeats counted."""
+    runs = ((SPELLINGS[keys] or ".", len(list(run))) for keys, run in groupby(buttons.tolist()))
+    return " ".join(word if count == 1 else f"{word}*{count}" for word, count in runs)
 
 
 def parse_lines(lines: Iterable[tuple[int, str]]) -> Buttons:

@@ -2,7 +2,7 @@
 
 from tetrace.engine import chance
 from tetrace.engine.machine import Machine
-from tetrace.engine.machines.bps import frame, look, records, stages, trace
+from tetrace.engine.machines.bps import frame, hints, look, records, stages, trace
 from tetrace.engine.supply import numbers_up_to
 
 MACHINE = Machine(
@@ -26,6 +26,8 @@ MACHINE = Machine(
     score_move=stages.score_move,
     columns=trace.columns,
     scene=look.scene,
+    steering=hints.steering,
+    scoring=hints.scoring,
     restore=trace.restore,
     options_in=trace.options_in,
     check=trace.check,

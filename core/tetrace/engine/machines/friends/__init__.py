@@ -1,7 +1,7 @@
 """Tetris Friends Marathon, whose program runs on a clock of milliseconds and not on frames."""
 
 from tetrace.engine.machine import Machine
-from tetrace.engine.machines.friends import clock, look, records, scoring, trace
+from tetrace.engine.machines.friends import clock, hints, look, records, scoring, trace
 from tetrace.engine.supply import encode_piece
 
 MACHINE = Machine(
@@ -20,4 +20,6 @@ MACHINE = Machine(
     score_move=scoring.score_move,
     columns=trace.columns,
     scene=look.scene,
+    steering=hints.steering,
+    scoring=hints.scoring,
 )

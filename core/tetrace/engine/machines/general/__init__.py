@@ -7,6 +7,7 @@ from tetrace.engine.machines.general import (
     derive,
     falling,
     frame,
+    hints,
     look,
     rules,
     state,
@@ -30,5 +31,7 @@ MACHINE = Machine(
     score_move=calculator.score_move,
     columns=trace.columns,
     scene=look.scene,
+    steering=hints.steering,
+    scoring=hints.scoring,
     check=trace.check,
 )

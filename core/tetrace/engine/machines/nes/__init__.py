@@ -1,7 +1,17 @@
 """Tetris for the NES (Nintendo, 1989), NTSC and PAL, from power-on."""
 
 from tetrace.engine.machine import Machine
-from tetrace.engine.machines.nes import frame, look, play, records, scoring, setup, trace, tricks
+from tetrace.engine.machines.nes import (
+    frame,
+    hints,
+    look,
+    play,
+    records,
+    scoring,
+    setup,
+    trace,
+    tricks,
+)
 from tetrace.engine.supply import encode_piece
 
 MACHINE = Machine(
@@ -20,6 +30,8 @@ MACHINE = Machine(
     score_move=scoring.score_move,
     columns=trace.columns,
     scene=look.scene,
+    steering=hints.steering,
+    scoring=hints.scoring,
     switch_on=setup.switch_on,
     restore=trace.restore,
     options_in=trace.options_in,
