@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tetrace.research.audit import audit
     from tetrace.research.calculator import score
     from tetrace.research.diff import diff
+    from tetrace.research.placements import placements
     from tetrace.research.playback import replay
     from tetrace.research.simulation import simulate
     from tetrace.research.verify import verify
@@ -42,12 +43,13 @@ _HOMES = {
     "load": "game",
     "new": "game",
     "parse_buttons": "formats.typed",
+    "placements": "research.placements",
     "read_fumen": "formats.fumen",
     "read_movie": "formats.movies",
     "replay": "research.playback",
     "score": "research.calculator",
-    "to_fumen": "formats.fumen",
     "simulate": "research.simulation",
+    "to_fumen": "formats.fumen",
     "verify": "research.verify",
     "write_movie": "formats.movies",
 }
@@ -68,6 +70,7 @@ __all__ = [
     "load",
     "new",
     "parse_buttons",
+    "placements",
     "read_fumen",
     "read_movie",
     "replay",

@@ -31,7 +31,9 @@ COMMANDS = {
         "variants",
     ],
     "Many games": ["simulate", "bench"],
-    "Speedrun research": [],
+    "Speedrun research": [
+        "placements",
+    ],
 }
 BAD_INPUT, INTERRUPTED = 2, 130
 

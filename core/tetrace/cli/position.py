@@ -67,6 +67,12 @@ class Position:
             raise TetraceError("a saved game has no buttons, so no movie can be written from it")
         return replace(self.movie, buttons=np.concatenate([self.movie.buttons, buttons]))
 
+    def doubts(self) -> list[str]:
+        """What limits how far the position can be trusted, a line for each cause."""
+        from tetrace.research import playback
+
+        return playback.doubts(self.game, self.game.frame + self.game.variant.machine.first_row)
+
 
 def _refuse(options: dict[str, Any], what: str) -> None:
     for name, value in options.items():

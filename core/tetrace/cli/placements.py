@@ -1,0 +1,73 @@
+"""`tetrace placements`."""
+
+from typing import Annotated
+
+import typer
+
+from tetrace.cli import options, output
+from tetrace.cli.position import Position, takes_position
+from tetrace.errors import TetraceError
+
+
+@takes_position
+def placements(
+    position: Position,
+    tap_rate: Annotated[
+        float | None,
+        typer.Option(metavar="HZ", help="The most presses a second of each thumb, such as 12.5."),
+    ] = None,
+    das_only: Annotated[
+        bool, typer.Option("--das-only", help="Press Left and Right only once each, and hold them.")
+    ] = False,
+    reaction: Annotated[
+        int, typer.Option(metavar="N", help="Frames of play before the buttons can change.")
+    ] = 0,
+    opposites: Annotated[
+        bool, typer.Option("--opposites", help="Allow Left and Right together, as a TAS does.")
+    ] = False,
+    out: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="OUT.png", help="Draw them all.")
+    ] = None,
+    threads: options.Threads = None,
+    as_json: options.Json = False,
+) -> None:
+    """List every place that a piece can reach, tucks and spins included, with the buttons."""
+    from tetrace.formats.typed import spell_buttons
+    from tetrace.research import placements as research
+
+    if out is not None and not out.lower().endswith(".png"):
+        raise TetraceError(f"{out}: the picture is a PNG, so name it .png")
+    found = research.placements(
+        position.game,
+        tap_rate=tap_rate,
+        das_only=das_only,
+        reaction=reaction,
+        opposites=opposites,
+        threads=threads,
+    )
+    if out is not None:
+        from tetrace.render.saving import save_png
+
+        save_png(found.image(), out)
+    doubts = position.doubts()
+    if as_json:
+        listed = [vars(each) | {"buttons": spell_buttons(each.buttons)} for each in found]
+        facts = {name: getattr(found, name) for name in ("variant", "piece", "complete", "limit")}
+        output.as_json(facts | {"placements": listed, "warnings": doubts})
+        return
+
+    output.say(f"{found.variant}: {len(found)} placements of {found.piece}")
+    output.table(
+        [">#", ">turn", ">x", ">y", "kind", ">frames", ">window", "buttons"],
+        (
+            (
+                *(number, each.turn, each.x, each.y, each.kind, each.frames),
+                *(research.spell_window(each.window), spell_buttons(each.buttons)),
+            )
+            for number, each in enumerate(found, 1)
+        ),
+    )
+    if out is not None:
+        output.say(f"Wrote {out}")
+    for doubt in filter(None, [found.limit, *doubts]):
+        output.warn(doubt)

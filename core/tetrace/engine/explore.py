@@ -1,0 +1,240 @@
+"""Compiled parts of the searches that try many buttons from one position.
+
+`try_buttons` plays; `admit` is one layer of a breadth-first search over frames. Fingerprints wrap
+round at 64 bits, so plain Python must run them with numpy's overflow warnings off.
+"""
+
+from typing import Annotated, Any, Protocol
+
+from tetrace.engine.buttons import DIRECTIONS, LEFT, RIGHT
+from tetrace.engine.common import State
+from tetrace.engine.jit import entry, inner, wide
+from tetrace.engine.loops import copy_words
+from tetrace.engine.machine import advance
+from tetrace.engine.records import LONG, Int, Records
+
+SHIFTS = LEFT | RIGHT
+BEAT = 8  # a tap's wait is counted in eighths of a frame, so that rates such as 13.5 are kept
+ROW_AGES = 6  # a thinned search tells apart the first frames that a piece spends in a row
+
+WAITING, IN_PLAY, REACHED, LOST = range(4)
+WORD, MAIN_BITS, DAS_BITS = range(3)  # the columns of `masks`
+_MIXER = 0x2545F4914F6CDD1D
+_SPOT_BIAS = 1024  # more than any x or y
+_SPOT_BITS = 11
+_SPOT_MASK = (1 << _SPOT_BITS) - 1
+_WORD = Int(-LONG, LONG)
+
+
+class Outcome(Protocol):
+    """What came of one row of buttons."""
+
+    main: Annotated[int, _WORD]  # fingerprints of the state
+    das: Annotated[int, _WORD]
+    status: Annotated[int, Int(0, LOST, bits=16)]
+    frames: Annotated[int, Int(bits=16)]
+    spot: int  # the piece's pose and place, or where it landed
+
+
+class Branch(Protocol):
+    """One frame's buttons after a state of the search, and the player's hands afterwards."""
+
+    parent: int
+    spot: int  # of the parent; 0 if it has no piece in play
+    cost: Annotated[int, Int(bits=16)]  # of two equally fast ways, the cheaper is easier to read
+    keys: Annotated[int, Int(bits=16)]
+    unchanged: Annotated[int, Int(bits=16)]  # `keys` are the parent's
+    age: Annotated[int, Int(bits=16)]  # the parent's frames in its row
+    let_go: Annotated[int, Int(bits=16)]  # buttons that must be up on the next frame
+    spent: Annotated[int, Int(bits=16)]  # buttons that may not be pressed again
+    pad_wait: Annotated[int, Int(bits=16)]  # beats until the thumb on the directions can press
+    face_wait: Annotated[int, Int(bits=16)]  # and the other one
+    reacting: Annotated[int, Int(bits=16)]  # frames of play until the buttons can change
+
+
+class Search(Protocol):
+    """The player's limits, and how the search stands."""
+
+    tap_beats: int  # between two presses of one thumb
+    single_use: int  # buttons that may be pressed once
+    tapped: int  # buttons that are never kept down
+    tapped_in_play: int  # and those that are not, if they were pressed with the piece in play
+    layer: int
+    entries: int  # in the table of states
+    thinned: int  # whether states that look alike are treated as one
+    crowded: int  # whether a layer has overflowed
+
+
+@inner
+def spot_of(piece: int, turn: int, x: int, y: int) -> int:
+    """A pose and a place as one number, never 0."""
+    pose = wide(piece) * 4 + turn
+    return (pose << _SPOT_BITS | x + _SPOT_BIAS) << _SPOT_BITS | y + _SPOT_BIAS
+
+
+def unpack_spot(spot: int) -> tuple[int, int, int, int]:
+    """The reverse of `spot_of`."""
+    piece, turn = divmod(spot >> 2 * _SPOT_BITS, 4)
+    x, y = spot >> _SPOT_BITS & _SPOT_MASK, spot & _SPOT_MASK
+    return piece, turn, x - _SPOT_BIAS, y - _SPOT_BIAS
+
+
+@inner
+def mixed(fingerprint: int, word: int) -> int:
+    product = (wide(fingerprint) ^ word) * _MIXER
+    return product ^ (product >> 32 & 0xFFFFFFFF)
+
+
+@inner
+def status_of(s: State, locks: int, until_spawn: bool) -> int:
+    if s.locks >= locks and (s.active != 0 or not until_spawn):
+        return REACHED
+    if s.over:
+        return LOST
+    return IN_PLAY if s.active else WAITING
+
+
+@entry
+def try_buttons(
+    states: Records,
+    rules: Records,
+    logs: Records,
+    own: Any,
+    sources: Any,
+    parents: Any,
+    buttons: Any,
+    frames: int,
+    locks: int,
+    until_spawn: bool,
+    masks: Any,
+    outcomes: Records,
+    ends: Any,
+) -> None:
+    """Play each row of `buttons` from its parent in `sources`; a row's last frame goes on.
+
+    A row stops after `frames`, or once `locks` pieces have landed and, with `until_spawn`, the next
+    is in play. `states` is one state to work in, and `own` its words. `ends` may be empty.
+    """
+    s, r, log = states[0], rules[0], logs[0]
+    last = buttons.shape[1] - 1
+    for row in range(len(parents)):
+        copy_words(sources, parents[row], own, 0)
+        played, status = 0, status_of(s, locks, until_spawn)
+        while played < frames and status < REACHED:
+            advance(s, r, wide(buttons[row, min(played, last)]), log)
+            played, status = played + 1, status_of(s, locks, until_spawn)
+        main = das = wide(1)
+        for line in range(len(masks)):
+            word = own[0, masks[line, WORD]]
+            main = mixed(main, word & masks[line, MAIN_BITS])
+            if masks[line, DAS_BITS]:
+                das = mixed(das, word & masks[line, DAS_BITS])
+        outcome = outcomes[row]
+        outcome.main, outcome.das, outcome.status, outcome.frames = main, das, status, played
+        if status == REACHED:
+            outcome.spot = spot_of(s.landed_piece, s.landed_turn, s.landed_x, s.landed_y)
+        else:
+            outcome.spot = spot_of(s.piece, s.turn, s.x, s.y)
+        if len(ends):
+            copy_words(own, 0, ends, row)
+
+
+@inner
+def is_new(seen: Any, fingerprint: int, hands: Branch, search: Search) -> bool:
+    """Enter a state in the table, unless it has been reached with hands that are as free.
+
+    The caller keeps the table from filling up.
+    """
+    mark, last = fingerprint | 1, len(seen) - 1
+    barred = wide(hands.let_go) | wide(hands.spent) << 8
+    pad, face = wide(hands.pad_wait) + BEAT, wide(hands.face_wait) + BEAT
+    slot = fingerprint >> 8 & last
+    while seen[slot, 0]:
+        then = seen[slot, 1]
+        as_free = then & 0xFFFF & ~barred == 0 and then >> 16 & 0xFFFF <= pad and then >> 32 <= face
+        if seen[slot, 0] == mark and as_free:
+            return False
+        slot = slot + 1 & last
+    seen[slot, 0], seen[slot, 1] = mark, barred | pad << 16 | face << 32
+    search.entries += 1
+    return True
+
+
+@inner
+def waited(wait: int, pressing: int, search: Search) -> int:
+    """A thumb's wait after one frame. Taps in a row carry over the part of a frame."""
+    if pressing and search.tap_beats:
+        return wide(wait) + search.tap_beats - BEAT
+    return wide(wait) - BEAT if wait > 0 else 0
+
+
+@inner
+def branch_out(before: Branch, keys: int, in_play: bool, search: Search, after: Branch) -> bool:
+    """Fill in the hands and the cost after one frame of `keys`. Returns whether they may be."""
+    pressed = keys & ~wide(before.keys)
+    pad, face = pressed & DIRECTIONS, pressed & ~DIRECTIONS
+    if not before.reacting and (keys & before.let_go or pressed & before.spent):
+        return False
+    if (pad and before.pad_wait > 0) or (face and before.face_wait > 0):
+        return False
+    after.keys, after.unchanged = keys, keys == before.keys
+    after.let_go = keys & search.tapped | (pressed & search.tapped_in_play if in_play else 0)
+    after.spent = before.spent | pressed & search.single_use
+    after.pad_wait = waited(before.pad_wait, pad, search)
+    after.face_wait = waited(before.face_wait, face, search)
+    after.reacting = max(wide(before.reacting) - (1 if in_play else 0), 0)
+    effort = (16 if pad else 0) + (16 if face else 0) + (1 if keys & SHIFTS else 0)
+    after.cost = min(wide(before.cost) + effort, 0x7FFF)
+    return True
+
+
+@entry
+def admit(
+    states: Records,
+    searches: Records,
+    branches: Records,
+    outcomes: Records,
+    order: Any,
+    choices: Any,
+    seen: Any,
+    kept: Any,
+    following: Records,
+) -> tuple[int, int]:
+    """Keep the branches that led to something new, and list the branches after them.
+
+    Returns how many of `kept` and of `following` it filled. `states` only names the machine.
+    """
+    search = searches[0]
+    count = filled = 0
+    for index in order:
+        branch, outcome = branches[index], outcomes[index]
+        in_play = outcome.status == IN_PLAY
+        if outcome.status > IN_PLAY or (branch.spot != 0 and not in_play):
+            continue
+        if count == len(kept) or filled + len(choices) > len(following):
+            search.crowded = 1
+            break
+        held = wide(branch.keys) & ~wide(branch.let_go)
+        fingerprint = mixed(outcome.main, held)
+        if held & (SHIFTS | ~DIRECTIONS) or not in_play:
+            fingerprint = mixed(fingerprint, outcome.das)
+        if branch.reacting or not in_play:  # such a wait may hang on a field that is ignored
+            fingerprint = mixed(fingerprint, search.layer + 1)
+        same_row = (outcome.spot ^ branch.spot) & _SPOT_MASK == 0
+        age = min(wide(branch.age) + 1, ROW_AGES) if same_row else 0
+        if search.thinned and in_play and not branch.reacting:
+            likeness = mixed(mixed(age, wide(outcome.spot) << 8), held)
+            only_waited = branch.unchanged != 0 and outcome.spot == branch.spot
+            if not is_new(seen, likeness, branch, search) and not only_waited:
+                continue
+        if not is_new(seen, fingerprint, branch, search):
+            continue
+        for choice in range(1 if branch.reacting else len(choices)):
+            keys = wide(branch.keys) if branch.reacting else wide(choices[choice])
+            after = following[filled]
+            if branch_out(branch, keys, in_play, search, after):
+                after.parent, after.spot, after.age = count, outcome.spot if in_play else 0, age
+                filled += 1
+        kept[count] = index
+        count += 1
+    return count, filled

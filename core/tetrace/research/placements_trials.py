@@ -1,0 +1,80 @@
+"""Many rows of buttons, played at once on all cores."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetrace.devices.cpu import MAX_THREADS, usable_cores
+from tetrace.engine import explore
+from tetrace.engine.buttons import Buttons
+from tetrace.engine.ledger import new_logs
+from tetrace.engine.records import Records, dtype_of, whole, words
+from tetrace.errors import TetraceError, quote
+from tetrace.game import Game
+
+LONGEST = 4000  # frames for one piece; the slowest fall takes under a third of that
+
+_WORTH_A_THREAD = 1 << 14  # frames
+_NO_MASKS = np.empty((0, 3), np.int64)
+_NO_ENDS = np.empty((0, 0), np.int64)
+
+
+def as_rows(rows: list[bytes]) -> Buttons:
+    """One array, in which each row's last frame goes on to the end."""
+    width = max(map(len, rows))
+    padded = bytearray().join(row.ljust(width, row[-1:]) for row in rows)
+    return np.frombuffer(padded, np.uint8).reshape(len(rows), width)
+
+
+class Trials:
+    """Plays buttons under the rules of one game, which it leaves as it is."""
+
+    def __init__(self, game: Game, threads: int | None) -> None:
+        if not isinstance(game, Game):
+            raise TetraceError(f"the position must be a Game, not {quote(game)}")
+        if game._get("in_menus") or game.over:
+            when = "the game is over" if game.over else "no game has begun"
+            raise TetraceError(f"there is no piece to play: {when} by then")
+        self._rules, self._dtype = game._opening.rules, game._states.dtype
+        self._threads = whole(
+            "threads", usable_cores() if threads is None else threads, 1, MAX_THREADS
+        )
+
+    def play(
+        self,
+        states: Records,
+        parents: NDArray[np.integer] | None,
+        buttons: Buttons,
+        *,
+        frames: int,
+        locks: int,
+        until_spawn: bool = False,
+        masks: NDArray[np.int64] = _NO_MASKS,
+        keep: bool = False,
+    ) -> tuple[Records, Records]:
+        """The outcome of each row and, with `keep`, its last state. See `explore.try_buttons`.
+
+        Without `parents`, every row starts from the first state.
+        """
+        count = len(buttons)
+        origins = np.zeros(count, np.int32) if parents is None else np.array(parents, np.int32)
+        outcomes = np.empty(count, dtype_of(explore.Outcome))
+        ends = np.empty(count if keep else 0, self._dtype)
+
+        def work(part: slice) -> None:
+            own = np.empty(1, self._dtype)
+            tools = own, self._rules, new_logs(wanted=False), words(own), words(states)
+            rows = origins[part], buttons[part], frames, locks, until_spawn, masks
+            results = outcomes[part], words(ends)[part] if keep else _NO_ENDS
+            with np.errstate(over="ignore"):
+                explore.try_buttons(*(tools + rows + results))
+
+        threads = min(self._threads, count * min(frames, 64) // _WORTH_A_THREAD)
+        if threads < 2:
+            work(slice(None))
+            return outcomes, ends
+        parts = [slice(count * n // threads, count * (n + 1) // threads) for n in range(threads)]
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(work, parts))
+        return outcomes, ends
