@@ -1,6 +1,7 @@
 """The score calculator: what a run of pieces would score, by the scorer that play uses."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -16,8 +17,11 @@ from tetrace.engine.moves import (
     STAGE_CLEAR,
     Move,
 )
+from tetrace.engine.records import LONG, whole
+from tetrace.engine.schema import SCORING
 from tetrace.errors import TetraceError, place, quote, unknown
 from tetrace.game import Game, new
+from tetrace.variants.variant import ASSUMED, Variant
 
 MAX_EVENTS = 20_000  # with repeats; the longest real games have about 10,000 pieces
 
@@ -52,15 +56,49 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Calculation:
-    """What `tetrace.score` found. `caveat` says so if it rests on an assumed rule."""
+    """What `tetrace.score` found.
+
+    Attributes:
+        variant: Its id.
+        score: The score after the last event; `banked`, `lines` and `level` likewise.
+        start_level: The level before the first event.
+        steps: Each event, with its working.
+        caveat: One line, if the result rests on an assumed rule.
+        notes: What the variant says of its assumed scoring rules, such as another reading.
+    """
 
     variant: str
     score: int
     banked: int
     lines: int
     level: int
+    start_level: int
     steps: tuple[Step, ...]
     caveat: str | None
+    notes: tuple[str, ...]
+
+    @property
+    def quirks(self) -> dict[str, int]:
+        """The quirks at work, with the points gained or lost to each."""
+        points: Counter[str] = Counter()
+        for step in self.steps:
+            for entry in step.working:
+                if entry.quirk:
+                    points[entry.quirk] += entry.points
+        return dict(points)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What `tetrace.compare` found. Every built-in variant's id is in one of the two.
+
+    Attributes:
+        results: The calculation of each game that can produce the events.
+        refused: For each of the others, why it cannot.
+    """
+
+    results: dict[str, Calculation]
+    refused: dict[str, str]
 
 
 def parse_event(text: str) -> tuple[Move, int]:
@@ -123,6 +161,25 @@ def apply(game: Game, move: Move) -> Step:
     return Step(spell_event(move), game.score - before, working, *totals)
 
 
+def _notes(variant: Variant) -> tuple[str, ...]:
+    return tuple(
+        f"{name}: {claim.note}"
+        for name, claim in variant.claims.items()
+        if claim.note and claim.grade == ASSUMED and variant.machine.schema[name].axis == SCORING
+    )
+
+
+def _calculate(game: Game, moves: Iterable[Move]) -> Calculation:
+    game._read()
+    variant, start_level, steps = game.variant, game.level, []
+    for number, move in enumerate(moves, 1):
+        with place(f"event {number:,}, {spell_event(move)}"):
+            steps.append(apply(game, move))
+    totals = game.score, game.banked, game.lines, game.level
+    doubts = variant.caveat(SCORING), _notes(variant)
+    return Calculation(variant.id, *totals, start_level, tuple(steps), *doubts)
+
+
 def score(
     variant: variants.Name,
     events: str | Iterable[str],
@@ -144,10 +201,28 @@ def score(
     """
     moves = parse_events(events)
     game = new(variant, level=level, lines=lines, score=score, **settings)
-    game._read()
-    steps = []
-    for number, move in enumerate(moves, 1):
-        with place(f"{game.variant.id}: event {number}, {spell_event(move)}"):
-            steps.append(apply(game, move))
-    totals = game.score, game.banked, game.lines, game.level
-    return Calculation(game.variant.id, *totals, tuple(steps), game.variant.caveat("scoring"))
+    with place(game.variant.id):
+        return _calculate(game, moves)
+
+
+def compare(
+    events: str | Iterable[str],
+    *,
+    level: int | None = None,
+    lines: int | None = None,
+    score: int | None = None,
+) -> Comparison:
+    """Score one run of pieces in every built-in variant, in the catalogue's order.
+
+    The arguments are those of `score`. Without `level`, each game starts on its own first level.
+    """
+    moves, comparison = parse_events(events), Comparison({}, {})
+    for name, value in {"level": level, "lines": lines, "score": score}.items():
+        whole(name, 0 if value is None else value, 0, LONG)  # what no game could take is an error
+    for variant in variants.catalogue():
+        try:
+            game = new(variant, level=level, lines=lines, score=score)
+            comparison.results[variant.id] = _calculate(game, moves)
+        except TetraceError as error:
+            comparison.refused[variant.id] = str(error).removeprefix(f"{variant.id}: ")
+    return comparison

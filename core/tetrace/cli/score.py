@@ -1,0 +1,98 @@
+"""`tetrace score`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tetrace.cli import options, output
+
+if TYPE_CHECKING:
+    from tetrace.research.calculator import Calculation, Step
+
+_MOST_RUNS_SHOWN = 40
+
+Events = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="EVENT...",
+        help="One for each piece: none, single, double, triple, tetris, tspin, tspin-double, mini "
+        "and so on, or stage-clear or life-lost. Add marks and a repeat: tetris+pc, "
+        "none+soft=8, single+hard=16, tetrisx43.",
+    ),
+]
+Level = Annotated[
+    int | None, typer.Option("--level", help="The level now. Default: the game's first.")
+]
+Lines = Annotated[int | None, typer.Option("--lines", help="The line count now.")]
+Score = Annotated[int | None, typer.Option("--score", help="The score now.")]
+
+
+def calculation_json(result: "Calculation") -> dict[str, Any]:
+    """A calculation under its JSON keys."""
+    keys = ("reason", "points", "quirk", "banked")
+    steps = [
+        step._asdict() | {"working": [{k: getattr(e, k) for k in keys} for e in step.working]}
+        for step in result.steps
+    ]
+    return vars(result) | {"quirks": result.quirks, "steps": steps}
+
+
+def _working(step: "Step") -> list[str]:
+    return [f"{entry} [{entry.quirk}]" if entry.quirk else str(entry) for entry in step.working]
+
+
+def _rows(run: Sequence["Step"]) -> Iterator[list[object]]:
+    """Events that are alike in their working share their rows."""
+    last, repeated = run[-1], len(run) > 1
+    first, *rest = _working(last) or ["no points"]
+    event = f"{last.event} x{len(run)}" if repeated else last.event
+    points = f"{last.points * len(run):+,}"
+    yield [event, points, last.score, last.lines, last.level, f"each: {first}" if repeated else first]
+    for line in rest:
+        yield [*[""] * 5, f"      {line}" if repeated else line]
+
+
+def print_calculation(result: "Calculation") -> None:
+    """Each event's working, then the totals."""
+    runs = [list(run) for _, run in groupby(result.steps, lambda s: (s.event, _working(s)))]
+    rows, half = [], _MOST_RUNS_SHOWN // 2
+    for number, run in enumerate(runs):
+        if not half <= number < len(runs) - half:
+            rows += _rows(run)
+        elif number == half:
+            skipped = sum(map(len, runs[half:-half]))
+            rows.append(["...", *[""] * 4, f"{skipped:,} more; --json lists every event"])
+    output.table(["Event", ">Points", ">Score", ">Lines", ">Level", "Working"], rows)
+    output.say()
+    banked = f", and {result.banked:,} banked" if result.banked else ""
+    output.say(f"Score {result.score:,}{banked}; lines {result.lines:,}; level {result.level}", "bold")
+
+
+def score(
+    variant: options.VariantId,
+    events: Events,
+    level: Level = None,
+    lines: Lines = None,
+    score: Score = None,
+    settings: options.Settings = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score a run of pieces in one game, and show the working."""
+    from tetrace import variants
+    from tetrace.research import calculator
+
+    rules = variants.find(variant, options.parse_settings(settings))
+    result = calculator.score(rules, events, level=level, lines=lines, score=score)
+    if as_json:
+        output.as_json(calculation_json(result))
+        return
+    output.say(f"{rules.name} [{rules.id}], from level {result.start_level}", "bold")
+    print_calculation(result)
+    for name in result.quirks:
+        output.say(f"Quirk {name}: see tetrace quirks {name}")
+    if result.caveat:
+        output.say(result.caveat)
+    for note in result.notes:
+        output.say(f"  {note}")
