@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tetrace.game import Game, load, new
     from tetrace.players import Bot
     from tetrace.research.audit import audit
-    from tetrace.research.calculator import score
+    from tetrace.research.calculator import compare, score
     from tetrace.research.diff import diff
     from tetrace.research.placements import placements
     from tetrace.research.playback import replay
@@ -39,6 +39,7 @@ _HOMES = {
     "Variant": "variants",
     "audit": "research.audit",
     "catalogue": "variants",
+    "compare": "research.calculator",
     "diff": "research.diff",
     "load": "game",
     "new": "game",
@@ -66,6 +67,7 @@ __all__ = [
     "Variant",
     "audit",
     "catalogue",
+    "compare",
     "diff",
     "load",
     "new",

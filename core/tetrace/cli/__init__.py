@@ -29,6 +29,8 @@ COMMANDS = {
     ],
     "Rules and scores": [
         "variants",
+        "score",
+        "compare",
     ],
     "Many games": ["simulate", "bench"],
     "Speedrun research": [

@@ -48,10 +48,10 @@ def _rows(run: Sequence["Step"]) -> Iterator[list[object]]:
     last, repeated = run[-1], len(run) > 1
     first, *rest = _working(last) or ["no points"]
     event = f"{last.event} x{len(run)}" if repeated else last.event
-    points = f"{last.points * len(run):+,}"
-    yield [event, points, last.score, last.lines, last.level, f"each: {first}" if repeated else first]
+    points, each = f"{last.points * len(run):+,}", "each: " if repeated else ""
+    yield [event, points, last.score, last.lines, last.level, each + first]
     for line in rest:
-        yield [*[""] * 5, f"      {line}" if repeated else line]
+        yield [*[""] * 5, " " * len(each) + line]
 
 
 def print_calculation(result: "Calculation") -> None:
@@ -67,7 +67,8 @@ def print_calculation(result: "Calculation") -> None:
     output.table(["Event", ">Points", ">Score", ">Lines", ">Level", "Working"], rows)
     output.say()
     banked = f", and {result.banked:,} banked" if result.banked else ""
-    output.say(f"Score {result.score:,}{banked}; lines {result.lines:,}; level {result.level}", "bold")
+    totals = f"Score {result.score:,}{banked}; lines {result.lines:,}; level {result.level}"
+    output.say(totals, "bold")
 
 
 def score(
