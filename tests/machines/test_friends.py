@@ -223,7 +223,7 @@ def test_a_trace_is_verified(tmp_path):
 def test_every_number_has_an_effect():
     def outcome(**settings):
         game = playing("I" * 99, board=["###....###"] * 3, level=2, **settings)
-        script = ["U", *[0] * 19] * 3 + [0] * 90 + ["D"] * 70 + ["L"] * 30 + ["A", 0] * 20
+        script = ["U", *[0] * 19] * 3 + [0] * 90 + ["D"] * 50 + ["L"] * 30 + ["A", 0] * 20
         ((tape, _),) = game._record(to_buttons(script + ["D"] * 80))
         return [tape[name].tolist() for name in ("x", "y", "score", "goal", "locks", "spent")]
 
