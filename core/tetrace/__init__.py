@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from tetrace.research.diff import diff
     from tetrace.research.placements import placements
     from tetrace.research.playback import replay
+    from tetrace.research.search import search
     from tetrace.research.simulation import simulate
     from tetrace.research.verify import verify
     from tetrace.variants import Variant, catalogue
@@ -49,6 +50,7 @@ _HOMES = {
     "read_movie": "formats.movies",
     "replay": "research.playback",
     "score": "research.calculator",
+    "search": "research.search",
     "simulate": "research.simulation",
     "to_fumen": "formats.fumen",
     "verify": "research.verify",
@@ -77,6 +79,7 @@ __all__ = [
     "read_movie",
     "replay",
     "score",
+    "search",
     "simulate",
     "to_fumen",
     "verify",

@@ -35,6 +35,7 @@ COMMANDS = {
     "Many games": ["simulate", "bench"],
     "Speedrun research": [
         "placements",
+        "search",
     ],
 }
 BAD_INPUT, INTERRUPTED = 2, 130

@@ -34,6 +34,7 @@ class Tricks:
             quickest come first.
         lead: How many frames before that entry each of the `delays` begins.
         levels: The starting levels that are worth trying from power-on.
+        chosen: The switches that are chosen in the menus, so that a movie need not hold them.
         menu: (s, r, level) The way through the menus to a game on this level, under the mode that
             the rules name.
     """
@@ -42,4 +43,5 @@ class Tricks:
     delays: tuple[Script, ...] = ()
     lead: int = 0
     levels: tuple[int, ...] = ()
+    chosen: tuple[str, ...] = ()
     menu: Callable[[Any, Any, int], Menu] | None = None

@@ -45,5 +45,6 @@ TRICKS = Tricks(
     ),
     lead=6,
     levels=(19, 18),
+    chosen=("mode", "height"),
     menu=menu,
 )

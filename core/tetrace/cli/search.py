@@ -1,0 +1,121 @@
+"""`tetrace search`."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tetrace.cli import options, output
+from tetrace.cli.position import Position, takes_position
+
+if TYPE_CHECKING:
+    from tetrace.research.search import Found
+
+NOT_FOUND, INTERRUPTED = 1, 130
+
+
+def _with_game_seed(command: Callable[..., Any]) -> Callable[..., Any]:
+    """`--seed` is the search's own here, so the position's is `--game-seed`."""
+    help = "The seed of a game that starts in play: 35208, 0x8988."
+    flag = typer.Option(
+        "--game-seed", metavar="N", help=help, rich_help_panel="How the movie starts"
+    )
+    signature = inspect.signature(command)
+    parameters = dict(signature.parameters)
+    command.__annotations__["seed"] = Annotated[str | None, flag]
+    parameters["seed"] = parameters["seed"].replace(annotation=command.__annotations__["seed"])
+    command.__signature__ = signature.replace(parameters=list(parameters.values()))  # type: ignore[attr-defined]
+    return command
+
+
+def _start(position: Position) -> dict[str, Any]:
+    """The keywords of `search` for a position. A level alone is one to choose in the menus."""
+    movie = position.movie
+    if movie is None:
+        return {"position": position.game}
+    if movie.format or movie.supplied or set(movie.start) - {"level"}:
+        return {"position": movie}
+    return {"position": movie.variant, **dict(movie.start), **movie.settings}  # type: ignore[arg-type]
+
+
+@_with_game_seed
+@takes_position
+def search(
+    goal: Annotated[
+        str,
+        typer.Argument(
+            metavar="GOAL", help="maxout, b-type, score=N, or lines=N for N more lines."
+        ),
+    ],
+    position: Position,
+    out: Annotated[
+        str | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="The best movie so far: .fm2 or .bk2 from power-on, or .csv from anywhere.",
+        ),
+    ] = None,
+    seconds: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="The time budget. Default: 60, or none with --width."),
+    ] = None,
+    width: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The widest beam. Default: as wide as the time allows."),
+    ] = None,
+    search_seed: Annotated[
+        int, typer.Option("--seed", metavar="N", help="The same seed and width repeat a search.")
+    ] = 0,
+    threads: options.Threads = None,
+    as_json: options.Json = False,
+) -> int:
+    """Search for the buttons that reach a goal in the fewest frames.
+
+    Without a position it starts at power-on, and takes --level and --set height=N from the menus.
+    """
+    from tetrace.formats.typed import spell_buttons
+    from tetrace.research import search as searching
+
+    found: list[Found] = []
+
+    def improved(best: "Found") -> None:
+        found.append(best)
+        print(
+            f"{best.seconds:6.1f} s: frame {best.frames:,}, width {best.width:,}", file=sys.stderr
+        )
+
+    status = 0
+    try:
+        limits = {"seconds": seconds, "width": width, "seed": search_seed, "threads": threads}
+        keywords = _start(position) | limits | {"output": out, "improved": improved}
+        searching.search(goal, progress=True, **keywords)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    name = searching.goal_name(goal)
+    if not found:
+        if as_json:
+            output.as_json({"goal": name, "frames": None, "output": None})
+        else:
+            output.say(f"No way to {name} was found; more time or a wider beam may find one")
+        return status or NOT_FOUND
+
+    best, game = found[-1], found[-1].game
+    buttons = None if out else spell_buttons(best.buttons)
+    if as_json:
+        facts = {"goal": name, "variant": game.variant.id, "frames": best.frames, "output": out}
+        facts |= {"score": game.score, "lines": game.lines, "level": game.level}
+        facts |= {"width": best.width, "seed": best.seed, "seconds": round(best.seconds, 1)}
+        output.as_json(facts | {"buttons": buttons})
+    else:
+        output.say(
+            f"{name} on frame {best.frames:,}: score {game.score:,}, lines {game.lines:,}, "
+            f"level {game.level} (--width {best.width} --seed {best.seed})"
+        )
+        output.say(f"Wrote {out}" if buttons is None else buttons)
+    if caveat := game.variant.caveat():
+        output.warn(caveat)
+    return status
