@@ -36,6 +36,7 @@ _ENGINE = Path(__file__).parent
 _LOCK = threading.RLock()
 _inner: list[tuple[Callable[..., Any], Callable[..., Any]]] = []  # each with what picks its code
 _outlined: set[Callable[..., Any]] = set()
+SELDOM: set[Callable[..., Any]] = set()
 _registered: Counter[str] = Counter()
 _machines: dict[frozenset[str], Any] = {}  # by the field names of their state
 
@@ -67,6 +68,12 @@ def outlined(function: F) -> F:
     """Like `inner`, but not inlined: for one that holds a whole machine and has many callers."""
     _outlined.add(function)
     return inner(function)
+
+
+def seldom(function: F) -> F:
+    """Like `outlined`, for a large one that few frames run: it is compiled small, and quickly."""
+    SELDOM.add(function)
+    return outlined(function)
 
 
 def rarely(condition: Any) -> bool:
@@ -158,7 +165,7 @@ def _compile(function: F, arguments: tuple[Any, ...]) -> F:
         def on_end(self, ended: Any) -> None:
             pass
 
-    with event.install_listener("numba:compile", Notice()):
+    with event.install_listener("numba:compile", Notice()), tuning.collector_paused():
         loop.compile(tuple(map(numba.typeof, arguments)))
     # Processes that compile at once can swap the signatures in one cache index, so allow only one.
     loop.disable_compile()

@@ -1,19 +1,33 @@
-"""Two adjustments to numba's compiler for the CPU: one halves a cold compile, one speeds frames."""
+"""Adjustments to numba's compiler for the CPU, which shorten a cold compile and speed frames."""
 
+import functools
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import codegen, compiler
 
-from tetrace.engine.jit import rarely
+from tetrace.engine.jit import SELDOM, rarely
 
 TESTED_RELEASES = ((0, 68),)
 
 
 class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
+    attributes: tuple[str, ...] = ()
+
     def _optimize_functions(self, module: Any) -> None:
+        # Variables become registers at once: left to the entry, that is most of its time.
         module.data_layout = self._codegen._data_layout
+        passes = binding.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
+        for function in module.functions:
+            for attribute in () if function.is_declaration else self.attributes:
+                function.add_function_attribute(attribute)
 
     def _optimize_final_module(self) -> None:
         pass
@@ -33,6 +47,8 @@ class InlineOnly(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         context = self.state.targetctx
         library = self.state.library = _Unoptimised(context.codegen(), function.__qualname__)
+        if function in SELDOM:
+            library.attributes = ("noinline", "optsize", "minsize")
         self.state.flags = self.state.flags.copy()
         self.state.flags.no_compile = True
         result = super().compile_extra(function)
@@ -42,6 +58,20 @@ class InlineOnly(compiler.Compiler):  # type: ignore[misc]
 
 
 OPTIONS = {"pipeline_class": InlineOnly} if numba.version_info.short in TESTED_RELEASES else {}
+if OPTIONS:  # numba spells out every field of the records before each pass over each function
+    numba.types.Record.__repr__ = functools.cache(numba.types.Record.__repr__)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A compile makes millions of objects that stay alive, and collecting among them is wasted."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
 
 
 def _type_rarely(context: Any) -> Any:
