@@ -3,7 +3,7 @@
 from tetrace.engine import squares, srs
 from tetrace.engine.board import PIECE_ROWS, piece_row, top_row
 from tetrace.engine.common import T
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.jit import at, inner, seldom, wide
 from tetrace.engine.machines.general.rules import FRONT_CORNERS, KICKED, Rules
 from tetrace.engine.machines.general.state import COLOUR_BITS, FLASHING, State
 from tetrace.engine.moves import FULL_SPIN, MINI_SPIN, NO_SPIN
@@ -69,12 +69,15 @@ def remove_rows(s: State, r: Rules, full: int) -> None:
             target -= 1
 
 
-@inner
-def remove_linked_rows(s: State, r: Rules, full: int, shaken: bool) -> None:
-    """The same for blocks that remember their piece. What falls may complete more rows."""
+@seldom
+def remove_linked_rows(s: State, r: Rules, full: int, shaken: bool) -> tuple[int, int]:
+    """The same for blocks that remember their piece. What falls may complete more rows.
+
+    Returns the rows of gold and of silver squares that pay.
+    """
     if r.cascade:
         squares.cascade(s, r, full)
-        return
+        return 0, 0
     if shaken:
         squares.hit(s, r, full)
         for row in range(floor_of(r)):
@@ -86,8 +89,10 @@ def remove_linked_rows(s: State, r: Rules, full: int, shaken: bool) -> None:
         for row in range(floor_of(r)):
             if s.rows[at(row)]:  # blocks have fallen into it, so there is no gap to close
                 full &= ~(1 << row)
+    paying = squares.squares_in(s, r, full)
     squares.remove_rows(s, r, full)
     squares.form_squares(s, r)
+    return paying
 
 
 @inner
@@ -98,7 +103,7 @@ def is_empty(s: State) -> bool:
     return cells == 0
 
 
-@inner
+@seldom
 def flashes(s: State) -> bool:
     """Whether any flashing cell is left."""
     colours = 0
@@ -107,7 +112,7 @@ def flashes(s: State) -> bool:
     return colours & EVERY_CELL * FLASHING != 0
 
 
-@inner
+@seldom
 def raise_row(s: State, r: Rules) -> None:
     """Push the pattern's next row in at the floor. What goes out at the top is lost."""
     bottom = floor_of(r) - 1

@@ -182,10 +182,8 @@ def settle(s: State, r: Rules, log: Log, locking: bool) -> int:
     perfect = flashed = False
     if rarely(full):
         flashed = r.stages == FLASHING_CELLS and field.flashes(s)
-        if r.squares and not shaken:
-            gold, silver = squares.squares_in(s, r, full)
         if r.linked:
-            field.remove_linked_rows(s, r, full, shaken)
+            gold, silver = field.remove_linked_rows(s, r, full, shaken)
         else:
             field.remove_rows(s, r, full)
         perfect = field.is_empty(s)

@@ -1,7 +1,7 @@
 """Stages and lives: the field that each begins with, and what follows its end."""
 
 from tetrace.engine.garbage import make_garbage
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.jit import at, inner, seldom, wide
 from tetrace.engine.ledger import TOP_OUT, WON, Log, note, pay, reason
 from tetrace.engine.machines.general.field import spread
 from tetrace.engine.machines.general.levels import set_level
@@ -32,7 +32,7 @@ LIFE_LOST = reason("life lost, {a} left", kind="stage")
 OUT_OF_TIME = reason("time is up", kind="end")
 
 
-@inner
+@seldom
 def lay_field(s: State, r: Rules) -> None:
     """The field of a new stage or life: empty, garbage, or the layout with its flashing cells."""
     height = wide(r.garbage_rows[at(s.height)])
@@ -69,7 +69,7 @@ def pay_stage(s: State, r: Rules, log: Log, bonus: int, record: bool) -> None:
         pay(s, log, RECORD_BONUS, full_bonus(s, r), wide(s.stage))
 
 
-@inner
+@seldom
 def next_stage(s: State, r: Rules) -> bool:
     """Go on to the next stage, if there is one."""
     level, height = wide(s.level), wide(s.height)
