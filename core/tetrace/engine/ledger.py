@@ -45,7 +45,8 @@ class Entry(NamedTuple):
         points: The signed change of the score.
         quirk: The name of the quirk at work, or None.
         banked: The signed change of the points that wait to be paid.
-        kind: "score", "start", "clear", "max-out", "top-out", "won", "end", "quirk" or "warning".
+        kind: "score", "start", "clear", "max-out", "top-out", "won", "end", "quirk", "warning",
+            or "stage" for the end of a stage or life after which play goes on.
         rows: How many rows a "clear" took; otherwise 0.
         lines: The line count at the end of the frame.
         level: The level at the end of the frame.

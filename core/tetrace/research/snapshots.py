@@ -24,7 +24,7 @@ from tetrace.research import playback
 
 PNG, SHEET, FOLDER, GIF = "png", "contact sheet", "folder", "gif"
 MOST_FRAMES = {PNG: 1, SHEET: 500, FOLDER: 20_000, GIF: 100_000}
-KINDS = ("clear", "quirk", "top-out", "max-out", "start", "won", "end", "warning", "score")
+KINDS = ("clear", "quirk", "top-out", "max-out", "start", "won", "end", "stage", "warning", "score")
 
 _NUMBER = r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})"  # as tetrace prints it, or bare
 _SPAN = re.compile(rf"{_NUMBER}|{_NUMBER}? *(?:-|\.\.|:) *{_NUMBER}?")

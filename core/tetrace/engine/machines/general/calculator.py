@@ -49,6 +49,8 @@ def _full_rows(r: Rules, move: Move) -> int:
         heights = {low, top, *(between if move.rows > 2 else ())}
         if len(heights) != move.rows or (min(heights), max(heights)) != (low, top):
             raise TetraceError(f"+row, +middle and +top do not make {move.rows} rows in order")
+        if top - low >= PIECE_ROWS and not move.mark("wave"):
+            raise TetraceError("one piece cannot reach from +row to +top")
     if heights and not 1 <= low <= max(heights) <= r.field_height:
         raise TetraceError(f"the cleared rows must be from 1 to {r.field_height}")
     return sum(1 << int(r.hidden_rows + r.field_height) - height for height in heights)

@@ -118,7 +118,7 @@ class Movement(Protocol):
     entry_turns: Annotated[int, timing(FLAG, "Turns pressed between pieces count", False)]
     das_delay: Annotated[int, timing(DELAY, "Frames before a held direction repeats")]
     das_repeat: Annotated[Ints, timing(ByLevel(PAUSE), "Frames between repeats; 0 is instant")]
-    das_charges: Annotated[int, timing(FLAG, "A held direction charges between pieces")]
+    das_charges: Annotated[int, timing(FLAG, "DAS charges between pieces", True)]
 
 
 class Falling(Protocol):
@@ -256,7 +256,7 @@ class Clears(Protocol):
     last_kick: Annotated[
         int, scoring(FLAG, "The fifth kick makes a mini full", minis="front-corners")
     ]
-    multiplier: Annotated[int, scoring(MULTIPLIERS, "What multiplies a clear; level counts from 1")]
+    multiplier: Annotated[int, scoring(MULTIPLIERS, "What multiplies a clear", "none")]
     multipliers: Annotated[
         Ints, scoring(ByLevel(Number(0, MAX_LEVEL)), "That table, by level", multiplier="table")
     ]
