@@ -8,6 +8,7 @@ import numpy as np
 
 from tetrace import variants
 from tetrace.engine import supply
+from tetrace.engine.board import top_row
 from tetrace.engine.ledger import STARTING_SCORE, Log, write
 from tetrace.engine.records import Records, clone, from_fields, to_fields, whole
 from tetrace.errors import TetraceError, place, quote
@@ -46,6 +47,8 @@ class Opening:
                 machine.restore(s, r, self.start)
                 from_fields(machine.state, to_fields(machine.state, s))
                 machine.check(s, r)
+                if s.active and top_row(s, r) < 0:
+                    raise TetraceError(f"at x {s.x}, y {s.y} the piece is outside the field")
         if s.ran_out:
             raise self.ran_out(s.ran_out, "before the first frame")
         if s.score or s.banked:

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+import tetrace
+from support import IDS
+from tetrace import Bot
+from tetrace.engine.buttons import LEFT, RIGHT, A, B
+
+
+def medians(bot, games=40):
+    measures = tetrace.simulate("nes", games, level=18, player=bot).measures
+    return measures["lines"].median.value, measures["tetris_rate"].median.value
+
+
+@pytest.mark.parametrize("variant", IDS)
+def test_the_bot_clears_lines_and_its_game_replays(variant, tmp_path):
+    simulation = tetrace.simulate(variant, 1, seed=5, max_frames=9000)
+    assert simulation.measures["lines"].mean.value >= 10
+    tetrace.write_movie(simulation.movie(5), tmp_path / "game.csv")
+    game = tetrace.replay(tmp_path / "game.csv", extra=0)
+    assert (game.frame, game.score) == (simulation.frames, simulation.measures["score"].mean.value)
+
+
+def test_at_12_taps_a_second_from_level_18_both_styles_reach_150_lines():
+    (lines, rate), (built_lines, built_rate) = medians(Bot()), medians(Bot(style="tetris"))
+    assert min(lines, built_lines) >= 150
+    assert built_rate > 0.3 > rate
+
+
+def test_slower_hands_do_worse():
+    assert medians(Bot())[0] > medians(Bot(tap_rate=5))[0]
+    assert medians(Bot())[0] > medians(Bot(reaction=20))[0]
+    assert medians(Bot(das=True))[0] >= 100
+
+
+@pytest.mark.parametrize("rate", [6, 12, 20])
+def test_the_bot_keeps_to_its_tap_rate_and_reaction(rate):
+    movie = tetrace.simulate(
+        "nes", 1, player=Bot(tap_rate=rate, reaction=9), max_frames=4000
+    ).movie(0)
+    taps = np.flatnonzero(movie.buttons & (LEFT | RIGHT | A | B))
+    assert np.diff(taps).min() == 60 // rate
+    assert np.flatnonzero(movie.buttons)[0] == 9
+
+
+def test_a_das_bot_holds_directions():
+    movie = tetrace.simulate("nes", 1, player=Bot(das=True), max_frames=4000).movie(0)
+    assert (np.convolve(movie.buttons & LEFT != 0, np.ones(10)) == 10).any()

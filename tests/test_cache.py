@@ -1,0 +1,78 @@
+"""The compiled code's cache, tried on a copy of the package with a loop that compiles quickly."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import tetrace
+from support import ONE_OF_EACH_MACHINE, ROOT
+
+SCRIPT = """
+import sys, tetrace
+print(tetrace.Batch("nes", [2])[0]._get("x"))
+print(*(name for name in sys.modules if name.count(".") == 3 and ".machines." in name))
+"""
+
+
+@pytest.fixture
+def package(tmp_path):
+    for name in ("core", "variants"):
+        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    return tmp_path / "core" / "tetrace"
+
+
+def launch(package, **environment):
+    inherited = {key: value for key, value in os.environ.items() if key != "NUMBA_CACHE_DIR"}
+    return subprocess.Popen(
+        [sys.executable, "-B", "-c", SCRIPT],
+        env=inherited | {"PYTHONPATH": str(package.parent), **environment},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def outcome(process):
+    out, err = process.communicate()
+    assert process.returncode == 0, err
+    column, *machines = out.split()
+    assert machines == ["tetrace.engine.machines.nes"]
+    return int(column), "Compiling" in err
+
+
+def test_processes_may_compile_at_once_and_an_edit_is_never_missed(package):
+    assert [outcome(each)[0] for each in [launch(package), launch(package)]] == [5, 5]
+    assert outcome(launch(package)) == (5, False)
+    constants = package / "engine" / "machines" / "nes" / "records.py"
+    constants.write_text(constants.read_text().replace("SPAWN_X = 5", "SPAWN_X = 4"))
+    assert outcome(launch(package)) == (4, True)
+    assert len(list(package.rglob("*.nbi"))) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache folder as Linux does")
+def test_an_install_folder_that_cannot_be_written_to(package, tmp_path):
+    (package / "engine" / "__pycache__").touch()  # unlike permissions, this stops root too
+    home = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    assert [outcome(launch(package, **home)) for _ in range(2)] == [(5, True), (5, False)]
+    assert outcome(launch(package, XDG_CACHE_HOME=str(package / "py.typed"))) == (5, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", ONE_OF_EACH_MACHINE)
+def test_with_bounds_checks_on(variant, tmp_path):
+    """numba ignores the switch on a warm cache, so this has one of its own."""
+    machine = tetrace.new(variant).variant.machine
+    test = "tests/test_contract.py::test_any_buttons_keep_the_state_valid_and_the_ledger_whole"
+    tests = [f"{test}[{each.id}]" for each in tetrace.catalogue() if each.machine is machine]
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    result = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests],
+        cwd=ROOT,
+        env=environment,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stdout[-3000:]

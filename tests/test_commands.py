@@ -1,0 +1,122 @@
+"""`replay` and `verify`, and what all commands share."""
+
+import lzma
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support import RECORDED, ROOT, command
+from tetrace import cli
+
+NES = RECORDED / "nes-ntsc"
+
+
+def python(*arguments):
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "core")}
+    return subprocess.run(
+        [sys.executable, *arguments], env=environment, capture_output=True, text=True
+    )
+
+
+def edited(path, name, change):
+    lines = lzma.decompress((NES / name).read_bytes()).decode().splitlines()
+    path.write_text("\n".join(change(lines)) + "\n")
+    return path
+
+
+def test_each_game_of_a_movie_is_summed_up_on_its_own():
+    found = command("replay", NES / "ntsc-b-heights-012.csv.xz", "--extra", 0, "--json").json
+    assert [game["ending"] for game in found["games"]] == ["game won"] * 3
+    assert [game["title"][-8:] for game in found["games"]] == [f"height {n}" for n in range(3)]
+    assert found["games"][-1]["score"] == found["score"]
+    assert sum(entry["points"] for entry in found["ledger"]) == found["score"]
+
+
+def test_the_summary_shows_quirks_and_on_request_the_ledger():
+    short = command("replay", NES / "ntsc-a00-human.csv.xz").out
+    assert "Top-out" in short and "bcd-soft-drop" in short and "BCD carry bug" not in short
+    assert "BCD carry bug: -6" in command("replay", NES / "ntsc-a00-human.csv.xz", "--ledger").out
+
+
+def test_replay_runs_on_until_the_last_piece_is_scored(tmp_path):
+    movie = tmp_path / "short.txt"
+    movie.write_text("AR . R . R . R D")
+    start = ["--variant", "nes", "--pieces", "IOOO", "--board", "v115@9gI8AeI8AeI8AeI8KeAgH"]
+    assert command("replay", movie, *start, "--extra", 0, "--json").json["score"] == 0
+    found = command("replay", movie, *start, "--json").json
+    assert (found["score"], found["frames"]) == (1200, found["ledger"][-1]["frame"] + 1)
+
+
+def test_a_possible_overrun_is_in_the_output():
+    path = NES / "cycle-level" / "ntsc-inj-level155-single.csv.xz"
+    text, found = command("replay", path).out, command("replay", path, "--json").json
+    assert "Warning: frame 61" in text and "Frame-exact" not in text
+    assert (found["exact"], found["warnings"][0]["frame"]) == (False, 61)
+
+
+def test_verify_names_the_first_frame_and_column(tmp_path):
+    def spoil(lines):
+        for row, column in ((700, 12), (900, 6)):
+            cells = lines[row + 2].split(",")
+            cells[column] = "99"
+            lines[row + 2] = ",".join(cells)
+        return lines
+
+    result = command("verify", edited(tmp_path / "bad.csv", "ntsc-short-games.csv.xz", spoil))
+    assert result.status == 1
+    assert "frame 700, column das: recorded 99" in result.out
+
+
+def test_verify_checks_the_piece_statistics(tmp_path):
+    def spoil(lines):
+        return [lines[0].replace('"T": "0001"', '"T": "0002"'), *lines[1:]]
+
+    path = edited(tmp_path / "bad.csv", "ntsc-short-games.csv.xz", spoil)
+    assert command("verify", path, "--json").json[0]["mismatch"]["column"] == "final_statistics"
+
+
+def test_an_overrun_that_the_engine_missed_fails(tmp_path):
+    def claim(lines):
+        return [lines[0].replace("{", '{"first_overrun_frame": 500, ', 1), *lines[1:]]
+
+    assert (
+        command("verify", edited(tmp_path / "a.csv", "ntsc-short-games.csv.xz", claim)).status == 1
+    )
+
+
+def test_verify_refuses_a_check_that_cannot_fail(tmp_path):
+    def cut(lines):
+        return [lines[0], *(",".join(line.split(",")[:2]) for line in lines[1:])]
+
+    result = command("verify", edited(tmp_path / "movie.csv", "ntsc-short-games.csv.xz", cut))
+    assert (result.status, result.out) == (2, "")
+    assert "no states to compare" in result.err
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["replay"], ["replay", "no-such-file"], ["replay", "."], ["repaly"], ["variants", "nes-ntcs"],
+     ["replay", NES / "ntsc-menus.csv.xz", "--extra", -1], ["simulate", "nes", "--games", 0],
+     ["replay", NES / "ntsc-menus.csv.xz", "--trace", "no/such/folder.csv"]],
+)  # fmt: skip
+def test_bad_usage_gets_status_2_and_one_line(arguments):
+    result = command(*arguments)
+    assert (result.status, result.out) == (2, "")
+    assert result.err.startswith("error: ") and result.err.count("\n") == 1
+
+
+@pytest.mark.parametrize("name", [name for names in cli.COMMANDS.values() for name in names])
+def test_every_command_has_help(name):
+    result = command(name, "--help")
+    assert result.status == 0 and f"tetrace {name}" in result.out
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["variants"], ["variants", "nes"]])
+def test_commands_that_play_nothing_do_not_import_numba(arguments):
+    script = (
+        f"import sys, tetrace.cli as c; sys.exit(c.main({arguments}) or 'numba' in sys.modules)"
+    )
+    result = python("-c", script)
+    assert result.returncode == 0, result.stderr
