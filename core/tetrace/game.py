@@ -1,5 +1,6 @@
 """One game: the public face of a state, its rules and its ledger."""
 
+import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -41,6 +42,7 @@ class Game:
         self._book = np.empty((_BOOK_LINES, FILED), np.int64)
         self._entries = list(entries)
         self._unread = bytearray()  # lines of the book, put into words only when asked for
+        self._compiled = True  # plain Python plays a few hundred frames sooner than a compile ends
 
     @classmethod
     def _begin(cls, opening: Opening) -> "Game":
@@ -90,10 +92,9 @@ class Game:
 
     def _play_blindly(self, buttons: Buttons, tape: NDArray[np.int64]) -> None:
         states, rules = self._states, self._opening.rules
+        play = loops.play if self._compiled else inspect.unwrap(loops.play)
         while len(buttons):
-            played, filed = loops.play(
-                states, rules, buttons, self._logs, self._book, self._words, tape
-            )
+            played, filed = play(states, rules, buttons, self._logs, self._book, self._words, tape)
             if filed:
                 self._keep(filed)
             if played == len(buttons):
