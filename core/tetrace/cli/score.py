@@ -57,7 +57,8 @@ def _rows(run: Sequence["Step"]) -> Iterator[list[object]]:
 def print_calculation(result: "Calculation") -> None:
     """Each event's working, then the totals."""
     runs = [list(run) for _, run in groupby(result.steps, lambda s: (s.event, _working(s)))]
-    rows, half = [], _MOST_RUNS_SHOWN // 2
+    rows: list[list[object]] = []
+    half = _MOST_RUNS_SHOWN // 2
     for number, run in enumerate(runs):
         if not half <= number < len(runs) - half:
             rows += _rows(run)
