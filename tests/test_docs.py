@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from support import ROOT, command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -53,4 +54,6 @@ def test_links(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if page.relative_to(ROOT).as_posix() not in readme] == []
+    assert [
+        page.name for page in PAGES[1:] if page.relative_to(ROOT).as_posix() not in readme
+    ] == []

@@ -1,6 +1,7 @@
 """One game: the public face of a state, its rules and its ledger."""
 
 import inspect
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from tetrace import saves, variants
 from tetrace.engine import board, loops
 from tetrace.engine.buttons import Buttons, to_buttons, to_keys
 from tetrace.engine.common import PIECES
-from tetrace.engine.ledger import FILED, Entry, file_entries, new_logs, read_entries
+from tetrace.engine.ledger import FILED, Entry, Log, file_entries, new_logs, read_entries
 from tetrace.engine.records import Records, clone, words
 from tetrace.engine.scene import Scene
 from tetrace.errors import TetraceError
@@ -28,6 +29,17 @@ _TAPE_FRAMES = 8192
 _NO_TAPE = np.empty((0, 0), np.int64)
 
 
+class _Scratch(threading.local):
+    """Each thread's log and book, which are empty between calls. Fresh memory would be slower."""
+
+    def __init__(self) -> None:
+        self.logs = new_logs(wanted=True)
+        self.book = np.empty((_BOOK_LINES, FILED), np.int64)
+
+
+_scratch = _Scratch()
+
+
 class Game:
     """One game of any variant. Made by `new`, `replay`, `load` or `copy`.
 
@@ -38,8 +50,6 @@ class Game:
         self._opening = opening
         self._states = states
         self._words = words(states)
-        self._logs = new_logs(wanted=True)
-        self._book = np.empty((_BOOK_LINES, FILED), np.int64)
         self._entries = list(entries)
         self._unread = bytearray()  # lines of the book, put into words only when asked for
         self._compiled = True  # plain Python plays a few hundred frames sooner than a compile ends
@@ -48,7 +58,7 @@ class Game:
     def _begin(cls, opening: Opening) -> "Game":
         logs = new_logs(wanted=True)
         game = cls(opening, opening.begin(logs[0]))
-        game._keep(file_entries(game._states[0], logs[0], game._book, 0))
+        game._file(logs[0])
         return game
 
     def __repr__(self) -> str:
@@ -93,16 +103,19 @@ class Game:
     def _play_blindly(self, buttons: Buttons, tape: NDArray[np.int64]) -> None:
         states, rules = self._states, self._opening.rules
         play = loops.play if self._compiled else inspect.unwrap(loops.play)
+        logs, book = _scratch.logs, _scratch.book
         while len(buttons):
-            played, filed = play(states, rules, buttons, self._logs, self._book, self._words, tape)
+            played, filed = play(states, rules, buttons, logs, book, self._words, tape)
             if filed:
-                self._keep(filed)
+                self._unread += book[:filed].data
             if played == len(buttons):
                 return
             buttons, tape = buttons[played:], tape[played:]
 
-    def _keep(self, filed: int) -> None:
-        self._unread += self._book[:filed].data
+    def _file(self, log: Log) -> None:
+        """Take in the entries of a log that Python code has written."""
+        book = _scratch.book
+        self._unread += book[: file_entries(self._states[0], log, book, 0)].data
 
     def _read(self) -> list[Entry]:
         """Put the newest lines of the book into words, and give those."""

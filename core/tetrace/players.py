@@ -16,8 +16,8 @@ MAX_REACTION = 600
 DAS_SHIFT_FRAMES = 6  # what the bot expects of auto-shift; the NES's is among the slowest
 
 # The weights of `judge`'s features, found by a cross-entropy search on NES games from level 18.
-_DIG = (800, 320, 600, 60, 120, 200, 120, 0, 600, 150, 30, 30, -100, -600)
-_BUILD = (1500, 150, 500, 120, 100, 300, -100, 300, 600, 80, 20, 30, 600, -4000)
+_DIG = (402, 309, 752, 4, 283, 730, 426, -35, 929, 10, -106, 74, -300, -770)
+_BUILD = (3073, 244, 763, 58, 308, 423, -59, 527, 425, 44, -63, 82, 871, -1329)
 _STYLES = {"survival": (_DIG, 0), "tetris": (_BUILD, 8)}  # with the height up to which they hold
 
 

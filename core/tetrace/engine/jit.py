@@ -36,7 +36,7 @@ _ENGINE = Path(__file__).parent
 _LOCK = threading.RLock()
 _inner: list[tuple[Callable[..., Any], Callable[..., Any]]] = []  # each with what picks its code
 _outlined: set[Callable[..., Any]] = set()
-SELDOM: set[Callable[..., Any]] = set()
+SELDOM: set[types.CodeType] = set()
 _registered: Counter[str] = Counter()
 _machines: dict[frozenset[str], Any] = {}  # by the field names of their state
 
@@ -65,14 +65,19 @@ def inner(function: F) -> F:
 
 
 def outlined(function: F) -> F:
-    """Like `inner`, but not inlined: for one that holds a whole machine and has many callers."""
+    """Like `inner`, but not inlined: for a large one with many callers. The state comes first.
+
+    It keeps a symbol in the cached code, so its name must differ from machine to machine.
+    """
     _outlined.add(function)
-    return inner(function)
+    copies = functools.cache(functools.partial(stamped, function))
+    _inner.append((function, lambda s, *_: copies(machine_of(s).name)))
+    return function
 
 
 def seldom(function: F) -> F:
     """Like `outlined`, for a large one that few frames run: it is compiled small, and quickly."""
-    SELDOM.add(function)
+    SELDOM.add(function.__code__)
     return outlined(function)
 
 
@@ -113,7 +118,11 @@ def stamped(function: F, machine: str) -> F:
     digests = (digest for path, digest in sorted(_SOURCES.items()) if path.parent not in others)
     stamp = hashlib.sha256(b"".join(digests)).hexdigest()[:12]
     copy = types.FunctionType(
-        function.__code__, function.__globals__, function.__name__, closure=function.__closure__
+        function.__code__,
+        function.__globals__,
+        function.__name__,
+        function.__defaults__,
+        function.__closure__,
     )
     copy.__qualname__ = f"{function.__name__}_{machine}_{stamp}"
     return cast(F, copy)

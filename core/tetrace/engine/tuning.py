@@ -47,7 +47,7 @@ class InlineOnly(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         context = self.state.targetctx
         library = self.state.library = _Unoptimised(context.codegen(), function.__qualname__)
-        if function in SELDOM:
+        if function.__code__ in SELDOM:
             library.attributes = ("noinline", "optsize", "minsize")
         self.state.flags = self.state.flags.copy()
         self.state.flags.no_compile = True

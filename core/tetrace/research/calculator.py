@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from tetrace import variants
-from tetrace.engine.ledger import Entry, file_entries
+from tetrace.engine.ledger import Entry, new_logs
 from tetrace.engine.moves import (
     FULL_SPIN,
     LIFE_LOST,
@@ -151,11 +151,11 @@ def _words(events: str | Iterable[str]) -> Iterator[str]:
 
 def apply(game: Game, move: Move) -> Step:
     """Score one move in `game`, whose board is left as it is."""
-    s, log, before = game._states[0], game._logs[0], game.score
+    s, log, before = game._states[0], new_logs(wanted=True)[0], game.score
     if game.over:
         raise TetraceError("the game is over by then")
     game.variant.machine.score_move(s, game._opening.rules[0], move, log)
-    game._keep(file_entries(s, log, game._book, 0))
+    game._file(log)
     working = tuple(entry for entry in game._read() if entry.kind != "clear")
     totals = game.score, game.banked, game.lines, game.level
     return Step(spell_event(move), game.score - before, working, *totals)
