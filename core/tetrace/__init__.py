@@ -21,8 +21,11 @@ if TYPE_CHECKING:
     from tetrace.research.audit import audit
     from tetrace.research.calculator import compare, score
     from tetrace.research.diff import diff
+    from tetrace.research.manip import manip
+    from tetrace.research.manip_boards import garbage_boards
     from tetrace.research.placements import placements
     from tetrace.research.playback import replay
+    from tetrace.research.possible import possible
     from tetrace.research.search import search
     from tetrace.research.simulation import simulate
     from tetrace.research.verify import verify
@@ -42,10 +45,13 @@ _HOMES = {
     "catalogue": "variants",
     "compare": "research.calculator",
     "diff": "research.diff",
+    "garbage_boards": "research.manip_boards",
     "load": "game",
+    "manip": "research.manip",
     "new": "game",
     "parse_buttons": "formats.typed",
     "placements": "research.placements",
+    "possible": "research.possible",
     "read_fumen": "formats.fumen",
     "read_movie": "formats.movies",
     "replay": "research.playback",
@@ -71,10 +77,13 @@ __all__ = [
     "catalogue",
     "compare",
     "diff",
+    "garbage_boards",
     "load",
+    "manip",
     "new",
     "parse_buttons",
     "placements",
+    "possible",
     "read_fumen",
     "read_movie",
     "replay",

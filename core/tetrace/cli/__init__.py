@@ -35,6 +35,8 @@ COMMANDS = {
     "Many games": ["simulate", "bench"],
     "Speedrun research": [
         "placements",
+        "manip",
+        "possible",
         "search",
     ],
 }

@@ -24,7 +24,7 @@ from tetrace.research.placements_trials import LONGEST, Trials
 
 EXACT_BRANCHES = 12_000_000  # each is one frame from one state
 MOST_BRANCHES = 40_000_000
-_LAYER_STATES, _LAYER_BRANCHES = 1 << 17, 1 << 20
+_LAYER_BYTES, _LAYER_BRANCHES = 1 << 26, 1 << 20
 _SLOTS = 1 << 22  # of the table of states, in which a branch takes two at most
 _NEVER_MATTER = ("frame", "buttons", "score", "banked", "capped")
 _LONGEST_TIMER_LIST = 4  # longer arrays are boards, bags and counts, which wait for the lock
@@ -128,7 +128,8 @@ def find(game: Game, limits: Limits, trials: Trials) -> Found:
     masks = _masks(game._states.dtype, steering)
     searches, choices = _set_up(game, steering, limits)
     search, locks = searches[0], game._get("locks") + 1
-    seen, kept = np.zeros((_SLOTS, 2), np.int64), np.empty(_LAYER_STATES, np.int64)
+    seen = np.zeros((_SLOTS, 2), np.int64)
+    kept = np.empty(_LAYER_BYTES // game._states.itemsize, np.int64)
     buffers = np.zeros((2, _LAYER_BRANCHES), dtype_of(explore.Branch))
 
     states, branches = game._states, buffers[1, :1]  # the position is a branch of no frames

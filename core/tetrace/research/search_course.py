@@ -65,7 +65,7 @@ def starts_in_play(game: Game) -> list[Start]:
 def starts_from_menus(game: Game, variant: Variant, level: int) -> list[Start]:
     """The quickest way to a game on this level, and the same with waits that change the pieces."""
     play = Stepper(game._opening.rules)
-    route = _menu_route(game, play, variant.rules[0], level)
+    route = menu_route(game, play, variant.rules[0], level)
     presses = [frame for frame, keys in enumerate(route) if keys & START]
     starts = []
     for early in range(MENU_DELAYS + 1):
@@ -94,7 +94,7 @@ def _until_moving(play: Stepper, states: Records) -> int:
     return 0
 
 
-def _menu_route(game: Game, play: Stepper, r: Any, level: int) -> Script:
+def menu_route(game: Game, play: Stepper, r: Any, level: int) -> Script:
     """A breadth-first search of the menus."""
     menu = game.variant.machine.tricks.menu
     assert menu

@@ -1,0 +1,169 @@
+"""`tetrace manip`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tetrace.cli import options, output
+from tetrace.cli.position import Position, takes_position
+from tetrace.errors import TetraceError
+
+if TYPE_CHECKING:
+    from tetrace.research.manip import Pick
+
+_BOARDS = "B-type boards"
+_SHOWN = 10
+
+
+def _facts(pick: "Pick") -> dict[str, Any]:
+    from tetrace.formats.typed import spell_buttons
+
+    return vars(pick) | {"buttons": spell_buttons(pick.buttons)}
+
+
+def _table(picks: "tuple[Pick, ...]") -> None:
+    rows = (
+        (p.delay, p.piece + ("" if p.certain else "?"), ", ".join(p.methods), _facts(p)["buttons"])
+        for p in picks
+    )
+    output.table([">delay", "piece", "by", "buttons"], rows)
+
+
+def _boards(
+    position: Position, delays: int, by: str, top: int, out: str | None, as_json: bool
+) -> None:
+    from tetrace.engine.records import whole
+    from tetrace.formats.movies import write_movie
+    from tetrace.formats.typed import spell_buttons
+    from tetrace.research.manip_boards import garbage_boards
+
+    game, movie = position.game, position.movie
+    if game.frame or movie is None or movie.supplied or set(movie.start) - {"level"}:
+        raise TetraceError("--boards starts at power-on: give only --variant, --level and --set")
+    height = game.variant.settings.get("height", 5)
+    ranked = garbage_boards(game.variant, level=game.level, height=height, delays=delays, by=by)
+    best = ranked[: whole("--top", top, 1, 1 << 20)]
+    files = {} if out is None else {out: best[0]}
+    if out is not None and (out.endswith(("/", "\\")) or Path(out).is_dir()):
+        try:
+            Path(out).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise TetraceError(f"{out}: cannot make the folder: {error.strerror}") from None
+        files = {str(Path(out, f"board-{n}.fm2")): each for n, each in enumerate(best, 1)}
+    for path, each in files.items():
+        write_movie(each.movie, path)
+
+    names = ("delay", "frame", "cells", "holes", "pieces")
+    rows = [
+        {name: getattr(each, name) for name in names}
+        | {"buttons": spell_buttons(each.movie.buttons)}
+        for each in best
+    ]
+    if as_json:
+        listed = [row | {"board": e.board.tolist()} for row, e in zip(rows, best, strict=True)]
+        facts = {"variant": game.variant.id, "level": game.level, "height": height}
+        output.as_json(facts | {"found": len(ranked), "boards": listed, "files": list(files)})
+        return
+    output.say(f"{game.variant.id}, B-type {game.level}-{height}: {len(ranked):,} starts, by {by}")
+    headings = [">#", ">delay", ">frame", ">cells", ">holes", "pieces", "buttons"]
+    output.table(headings, ((n, *row.values()) for n, row in enumerate(rows, 1)))
+    output.say("The first:")
+    for cells in best[0].board[best[0].board.any(axis=1).argmax() :]:
+        output.say("  " + "".join(".#"[cell] for cell in cells))
+    if files:
+        output.say(f"Wrote {out}")
+
+
+@takes_position
+def manip(
+    position: Position,
+    want: Annotated[
+        str | None,
+        typer.Option(metavar="LETTERS", help="The pieces to get, in order, such as IIO."),
+    ] = None,
+    buttons: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT",
+            help='How to place the piece in play, such as "L . L D*40". Default: as the movie '
+            "does, or else somewhere low.",
+        ),
+    ] = None,
+    delays: Annotated[int, typer.Option(metavar="N", help="The longest delay to list.")] = 20,
+    certain: Annotated[
+        bool, typer.Option("--certain", help="Use only picks that the console is sure to make.")
+    ] = False,
+    out: Annotated[
+        str | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="Write the movie of the route or the best board; a folder/ gets each board's.",
+        ),
+    ] = None,
+    boards: Annotated[
+        bool,
+        typer.Option(
+            "--boards", help="Rank NES B-type garbage by menu timing.", rich_help_panel=_BOARDS
+        ),
+    ] = False,
+    by: Annotated[
+        str, typer.Option(metavar="cells|holes|delay", help="The ranking.", rich_help_panel=_BOARDS)
+    ] = "cells",
+    top: Annotated[
+        int, typer.Option(metavar="N", help="How many to show.", rich_help_panel=_BOARDS)
+    ] = _SHOWN,
+    threads: options.Threads = None,
+    as_json: options.Json = False,
+) -> int:
+    """Show which piece each delay brings, and the cheapest way to the pieces that you want."""
+    from tetrace.formats.movies import write_movie
+    from tetrace.formats.typed import spell_buttons
+    from tetrace.research import manip as research
+
+    if boards:
+        if want is not None or buttons is not None or certain:
+            raise TetraceError("--boards cannot be used with --want, --buttons or --certain")
+        _boards(position, delays, by, top, out, as_json)
+        return 0
+    if out is not None and want is None:
+        raise TetraceError("--output writes a route, so give --want or --boards too")
+    plan = position.rest if buttons is None else buttons
+    found = research.manip(
+        position.game, want, buttons=plan, delays=delays, certain=certain, threads=threads
+    )
+    route, keys, doubts = found.route, found.buttons, position.doubts()
+    if out is not None and keys is not None:
+        write_movie(position.continued(keys), out)
+    status = int(want is not None and route is None)
+    if as_json:
+        output.as_json(
+            vars(found)
+            | {"picks": list(map(_facts, found.picks)), "route": route and list(map(_facts, route))}
+            | {"buttons": None if keys is None else spell_buttons(keys), "warnings": doubts}
+        )
+        return status
+
+    shown = route or (() if want is not None or found.no_effect else found.picks)
+    if found.no_effect:
+        output.say(f"{found.variant}: {found.no_effect} ({found.picks[0].piece})")
+    if route:
+        delay, pieces = sum(pick.delay for pick in route), "".join(pick.piece for pick in route)
+        output.say(f"{found.variant}: {pieces} for {delay:,} frame{'s' * (delay != 1)} of delay")
+    elif status:
+        output.say(f"{found.variant}: no way to those pieces was found")
+    elif shown:
+        output.say(f"{found.variant}: the '{found.chosen}' piece that the coming entry chooses")
+    if shown:
+        _table(shown)
+    if not all(pick.certain for pick in shown):
+        output.say(
+            "? The console may choose another piece; --certain keeps a route clear of these."
+        )
+    if out is not None and keys is not None:
+        output.say(f"Wrote {out}")
+    for doubt in doubts:
+        output.warn(doubt)
+    return status

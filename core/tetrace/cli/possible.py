@@ -1,0 +1,64 @@
+"""`tetrace possible`."""
+
+import dataclasses
+import shlex
+from typing import Annotated
+
+import typer
+
+from tetrace.cli import options, output
+from tetrace.errors import TetraceError, quote
+
+
+def _number(name: str, text: str) -> int:
+    """A number as people copy it: 999999, 999,999 or 999_999."""
+    first, *groups = text.strip().replace("_", ",").split(",")
+    digits = first + "".join(groups)
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 20) or any(
+        len(group) != 3 for group in groups
+    ):
+        raise TetraceError(f"{name} {quote(text)}: give a whole number, such as 12345 or 12,345")
+    return int(digits)
+
+
+def possible(
+    variant: options.VariantId,
+    score: Annotated[str, typer.Option(metavar="N", help="The score that is claimed.")],
+    lines: Annotated[
+        str,
+        typer.Option(metavar="N", help="Its lines; those cleared, in a game that counts down."),
+    ],
+    level: options.Level = None,
+    settings: options.Settings = None,
+    as_json: options.Json = False,
+) -> int:
+    """Judge whether a score can be had with these lines. Exits with 1 if it cannot."""
+    from tetrace import variants
+    from tetrace.research import possible as research
+
+    rules = variants.find(variant, options.parse_settings(settings))
+    claim = _number("--score", score), _number("--lines", lines)
+    found = research.possible(rules, *claim, level=level)
+    status = int(found.verdict == research.IMPOSSIBLE)
+    if as_json:
+        output.as_json(dataclasses.asdict(found))
+        return status
+
+    output.say(
+        f"{found.variant}: {found.score:,} with {found.lines:,} lines from level {found.level}"
+    )
+    output.say(f"Least: {found.least:,}")
+    output.say(
+        f"Greatest: {'no bound is known' if found.greatest is None else f'{found.greatest:,}'}"
+    )
+    for exception in found.exceptions:
+        output.say(f"Not counted in them: {exception}")
+    output.say(f"{found.verdict.capitalize()}: {found.reason}", "bold")
+    if found.verdict == research.POSSIBLE:
+        switches = [word for pair in settings or [] for word in ("--set", pair)]
+        words = [variant, "--level", str(found.level), *switches, *(found.events or ["none"])]
+        output.say(f"  tetrace score {shlex.join(words)}")
+    output.say("Assumed:")
+    for assumption in found.assumptions:
+        output.say(f"  {assumption}")
+    return status
