@@ -29,6 +29,7 @@ def derive(r: Rules) -> None:
     r.soft_button = DOWN if r.soft_drop else 0
     r.hard_button = UP if r.hard_drop else 0
     r.hold_button = SELECT if r.hold else 0
+    r.timed_buttons = (A | B if r.held_turn else 0) | (DOWN if r.soft_drop_das else 0)
     r.lowest_level = r.first_level
     r.highest_level = r.first_level + r.level_count - 1 if r.level_count else rules.MAX_LEVEL
     r.last_line = r.lines_cap or rules.MAX_LINES

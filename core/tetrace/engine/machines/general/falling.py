@@ -1,7 +1,7 @@
 """A piece's way down: its spawn, gravity and drops, and the moment at which it locks."""
 
 from tetrace.engine.board import fits
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.jit import at, inner, rarely, wide
 from tetrace.engine.machines.general.levels import pace_of
 from tetrace.engine.machines.general.rules import (
     ABOVE_THEN_DOWN,
@@ -53,7 +53,7 @@ def rows_due(s: State, r: Rules, pace: int, soft: bool, tapped: bool) -> int:
     """How far gravity, or the soft drop, takes the piece on this frame."""
     unit = r.speeds[at(pace), UNIT]
     speed = r.speeds[at(pace), at(BY_SOFT_DROP if soft else BY_GRAVITY)]
-    if s.hang:
+    if rarely(s.hang):
         s.hang -= 1
         if not soft:
             return 0

@@ -5,7 +5,7 @@ Each large part is called from one place here, because every call is inlined.
 
 from tetrace.engine import squares
 from tetrace.engine.board import land, top_row
-from tetrace.engine.buttons import SELECT
+from tetrace.engine.buttons import DOWN, SELECT
 from tetrace.engine.jit import at, inner, rarely, wide
 from tetrace.engine.ledger import Log, cap_score, note, reason
 from tetrace.engine.machines.general import field
@@ -46,7 +46,6 @@ from tetrace.engine.machines.general.state import (
     State,
 )
 from tetrace.engine.machines.general.steering import (
-    NO_SHIFT,
     REPEAT,
     read_shift,
     read_turn,
@@ -85,21 +84,21 @@ def control(s: State, r: Rules, keys: int, pressed: int, shifting: int, log: Log
     """One frame of a piece in play. Returns whether it locks."""
     pace, hard = pace_of(s, r), pressed & r.hard_button != 0
     tapped = pressed & r.soft_button != 0
-    if tapped:
-        s.down_latch = 0
-    soft = keys & r.soft_button != 0 and not s.down_latch
-    if not soft:
-        s.soft_rows = 0
-    elif rarely(s.down_wait) and not tapped:
+    s.down_latch = 0 if tapped else s.down_latch
+    soft = (keys & r.soft_button != 0) & (s.down_latch == 0)
+    s.soft_rows = s.soft_rows if soft else 0
+    if rarely(s.down_wait) and not tapped:
         soft = False
 
-    if (s.turning or shifting) and not hard:
+    if rarely(s.turning | shifting) and not hard:
         moved = s.turning != 0 and turn(s, r)
         if shifting:
             moved |= shift(s, r, shifting == REPEAT, pace)
         if moved:
             s.grounded = is_grounded(s, r)
     due = ALL_THE_WAY if hard else rows_due(s, r, pace, soft, tapped)
+    if not due | s.grounded:  # the commonest frame ends here
+        return False
     fallen = descend(s, r, due)
     if hard:
         s.hard_rows, s.turning = fallen, 0
@@ -153,14 +152,16 @@ def bring_in(s: State, r: Rules, entering: bool, holding: bool) -> bool:
 @inner
 def read_buttons(s: State, r: Rules, keys: int, pressed: int, in_control: bool) -> int:
     """What is read in every phase. Returns the shift that is asked for."""
-    read_turn(s, r, keys, pressed)
-    if not in_control and r.held_turn != RETRIES and not r.entry_turns:
-        s.turning = 0
-    if rarely(r.soft_drop_das):
-        s.down_wait = r.das_delay if pressed & r.soft_button else max(s.down_wait - 1, 0)
-    if rarely(r.preview_switch) and pressed & SELECT:
-        s.preview ^= 1
-        s.previewed |= s.preview
+    if rarely(pressed | (keys | s.buttons) & r.timed_buttons):
+        read_turn(s, r, keys, pressed)
+        if not in_control and r.held_turn != RETRIES and not r.entry_turns:
+            s.turning = 0
+        if r.soft_drop_das:
+            left = max(s.down_wait - 1, 0) if keys & DOWN else 0
+            s.down_wait = r.das_delay if pressed & DOWN else left
+        if r.preview_switch and pressed & SELECT:
+            s.preview ^= 1
+            s.previewed |= s.preview
     return read_shift(s, r, keys, pressed)
 
 
@@ -221,7 +222,7 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
     if rarely(entering or holding) and not bring_in(s, r, entering, holding):
         outcome = TOPPED_OUT
     in_control = s.active != 0 and not holding
-    shifting = read_buttons(s, r, keys, pressed, in_control) if keys | s.buttons else NO_SHIFT
+    shifting = read_buttons(s, r, keys, pressed, in_control)
     locking = in_control and control(s, r, keys, pressed, shifting, log)
     if rarely(locking or wave):
         outcome = settle(s, r, log, locking)

@@ -349,6 +349,7 @@ class Rules(
     """All of them (the last base comes first), and what `derive` works out."""
 
     full_row: int
+    timed_buttons: int  # those, apart from Left and Right, for which more than the press matters
     linked: int  # whether blocks remember their piece
     flashing: Annotated[int, COUNT]  # a bit for each visible row, from the top
     last_line: int  # the caps, with "nowhere" made a number
