@@ -50,7 +50,7 @@ class InlineOnly(compiler.Compiler):  # type: ignore[misc]
         if function.__code__ in SELDOM:
             library.attributes = ("noinline", "optsize", "minsize")
         self.state.flags = self.state.flags.copy()
-        self.state.flags.no_compile = True
+        self.state.flags.no_compile = self.state.flags.no_cfunc_wrapper = True
         result = super().compile_extra(function)
         handle = [None].copy  # numba wants a distinct built-in function to file it under
         context.insert_user_function(handle, result.fndesc, [library])
