@@ -101,7 +101,7 @@ class Field(Protocol):
     visible_rows: Annotated[int, timing(Number(4, MAX_ROWS), "The field's height", 20)]
     ceiling: Annotated[int, timing(FLAG, "Nothing can reach above the top row", False)]
     spawn: Annotated[int, timing(SPAWNS, "Where a new piece appears")]
-    lock_out: Annotated[int, timing(LOCK_OUTS, "A lock that tops out", "never", ceiling=False)]
+    lock_out: Annotated[int, timing(LOCK_OUTS, "Where a lock tops out", "never", ceiling=False)]
     hold: Annotated[int, timing(FLAG, "Select holds a piece", False)]
     preview_switch: Annotated[int, timing(FLAG, "Select hides and shows the preview", False)]
     preview: Annotated[int, option(FLAG, "The preview starts switched on", True)]
@@ -113,7 +113,7 @@ class Movement(Protocol):
     rotation: Annotated[int, timing(ROTATIONS, "The cells of each piece in each orientation")]
     spawn_flipped: Annotated[int, timing(Letters(), "Pieces that appear half turned", "")]
     kicks: Annotated[int, timing(KICKS, "The shifts that a blocked turn tries", "none")]
-    clockwise: Annotated[int, timing(FLAG, "A turns clockwise; if not, it does as B", True)]
+    clockwise: Annotated[int, timing(FLAG, "A turns clockwise; if not, both turn back", True)]
     held_turn: Annotated[int, timing(HELD_TURNS, "What a held turn button does", "nothing")]
     entry_turns: Annotated[int, timing(FLAG, "Turns pressed between pieces count", False)]
     das_delay: Annotated[int, timing(DELAY, "Frames before a held direction repeats")]
@@ -129,10 +129,13 @@ class Falling(Protocol):
     hard_drop: Annotated[int, timing(FLAG, "Up drops the piece and locks it", False)]
     soft_drop: Annotated[int, timing(SOFT_DROPS, "How Down hurries the piece", "none")]
     soft_drop_speed: Annotated[
-        Ints, timing(ByLevel(Speed()), "Its speed, unless gravity is faster", soft_drop="speed")
+        Ints,
+        timing(
+            ByLevel(Speed()), "The soft drop's speed, unless gravity is faster", soft_drop="speed"
+        ),
     ]
     soft_drop_factor: Annotated[
-        int, timing(Number(2, 9999), "Its speed, in times gravity", soft_drop="factor")
+        int, timing(Number(2, 9999), "The soft drop's speed, in times gravity", soft_drop="factor")
     ]
     soft_drop_afresh: Annotated[
         int, timing(FLAG, "Each piece needs a new press of Down", False, soft_drop=_SOFT)
@@ -142,11 +145,14 @@ class Falling(Protocol):
     ]
     locking: Annotated[int, timing(LOCKINGS, "What locks a piece that has landed")]
     lock_delay: Annotated[
-        Ints, timing(ByLevel(DELAY), "Frames on the ground, with the landing", locking="delay")
+        Ints, timing(ByLevel(DELAY), "Frames on the ground, the landing included", locking="delay")
     ]
-    lock_reset: Annotated[int, timing(LOCK_RESETS, "What restarts them", locking="delay")]
+    lock_reset: Annotated[int, timing(LOCK_RESETS, "What restarts the lock delay", locking="delay")]
     lock_moves: Annotated[
-        int, timing(Number(0, 255), "Moves that may do so; 0 is all", 0, lock_reset="any-move")
+        int,
+        timing(
+            Number(0, 255), "Moves allowed on the ground; 0 is any number", 0, lock_reset="any-move"
+        ),
     ]
     down_locks: Annotated[
         int, timing(FLAG, "Down locks on contact", False, locking="delay", soft_drop=_SOFT)
@@ -163,7 +169,9 @@ class Dealing(Protocol):
     """The randomizer."""
 
     randomizer: Annotated[int, random(RANDOMIZERS, "How pieces are chosen")]
-    bag_copies: Annotated[int, random(Number(1, 99), "Of each piece in a bag", 1, randomizer="bag")]
+    bag_copies: Annotated[
+        int, random(Number(1, 99), "Copies of each piece in a bag", 1, randomizer="bag")
+    ]
     power_on_seed: Annotated[
         int, random(Number(0, chance.MASK), "The state that seed 0 stands for", randomizer="sega")
     ]
@@ -171,7 +179,7 @@ class Dealing(Protocol):
         int, random(FLAG, "One draw replaces the seed's lower half", False, randomizer="sega")
     ]
     draw_range: Annotated[
-        int, random(Number(7, 1 << 16), "A piece is a draw mod this, mod 7", randomizer="sega")
+        int, random(Number(7, 1 << 16), "A piece is a draw modulo this, then 7", randomizer="sega")
     ]
     sequence_length: Annotated[
         int, random(Number(1, 10**9), "Pieces before the sequence repeats", randomizer="sega")
@@ -184,20 +192,31 @@ class Levels(Protocol):
     line_count: Annotated[int, scoring(LINE_COUNTS, "What the line counter counts", "rows")]
     line_credits: Annotated[
         Ints,
-        scoring(Table(LINES, 5), "For 1 to 4 rows and a back-to-back 4", line_count="credits"),
+        scoring(
+            Table(LINES, 5),
+            "Lines counted for 1 to 4 rows and a back-to-back 4",
+            line_count="credits",
+        ),
     ]
-    lines_cap: Annotated[int, scoring(Number(0, MAX_LINES), "Where it stops; 0 is nowhere", 0)]
+    lines_cap: Annotated[
+        int, scoring(Number(0, MAX_LINES), "The most lines counted; 0 is no cap", 0)
+    ]
     first_level: Annotated[int, scoring(Number(0, 1), "The number of the first level")]
-    level_count: Annotated[int, scoring(Number(0, MAX_LEVEL), "How many there are; 0: no end", 0)]
+    level_count: Annotated[
+        int, scoring(Number(0, MAX_LEVEL), "The number of levels; 0 is no end", 0)
+    ]
     levels: Annotated[int, scoring(LEVEL_RULES, "What raises the level")]
     level_lines: Annotated[
         int, scoring(LINES, "Lines a level", levels=("total", "every", "goal", "lines-or-timer"))
     ]
     level_lag: Annotated[
-        int, scoring(Number(0, 9999), "Lines by which each rise comes late", 0, levels="total")
+        int, scoring(Number(0, 9999), "Lines by which each level comes late", 0, levels="total")
     ]
     level_frames: Annotated[
-        Ints, timing(ByLevel(Number(1, MAX_FRAMES)), "The level's timer", levels="lines-or-timer")
+        Ints,
+        timing(
+            ByLevel(Number(1, MAX_FRAMES)), "Frames on a level's timer", levels="lines-or-timer"
+        ),
     ]
 
 
@@ -206,7 +225,7 @@ class Stages(Protocol):
 
     line_goal: Annotated[int, scoring(Number(0, MAX_LINES), "Lines that win the game, if any", 0)]
     time_limit: Annotated[int, timing(FRAMES, "Frames that end the game, if any", 0)]
-    time_per_level: Annotated[int, timing(FLAG, "Each new level restarts that time", False)]
+    time_per_level: Annotated[int, timing(FLAG, "Each level restarts the time limit", False)]
     lives: Annotated[int, scoring(Number(1, 99), "Top-outs that end the game", 1)]
     stages: Annotated[int, scoring(STAGES, "How stages are won, and what rises then", "none")]
     stage_lines: Annotated[int, scoring(LINES, "Lines that win a stage", stages=_GARBAGE)]
@@ -218,13 +237,21 @@ class Stages(Protocol):
     stage_count: Annotated[int, scoring(Number(1, MAX_STAGES), "Stages in all", stages=_FLASH)]
     stage_bonus: Annotated[int, scoring(POINTS, "The first stage's bonus", stages=_FLASH)]
     stage_bonus_every: Annotated[
-        int, scoring(Number(1, MAX_STAGES), "Stages until it grows by as much", stages=_FLASH)
+        int,
+        scoring(Number(1, MAX_STAGES), "Stages until the bonus grows by as much", stages=_FLASH),
     ]
     relief_frames: Annotated[
-        int, timing(FRAMES, "For this long, a win lowers the level by one", 0, stages=_FLASH)
+        int,
+        timing(FRAMES, "Frames of play in which a won stage lowers the level", 0, stages=_FLASH),
     ]
     relief_level: Annotated[
-        int, scoring(Number(0, MAX_LEVEL), "And to this at most", MAX_LEVEL, stages=_FLASH)
+        int,
+        scoring(
+            Number(0, MAX_LEVEL),
+            "The highest level left after that lowering",
+            MAX_LEVEL,
+            stages=_FLASH,
+        ),
     ]
     stage: Annotated[int, option(Number(1, MAX_STAGES), "The stage to begin on", 1, stages=_FLASH)]
     flashing_rows: Annotated[
@@ -241,10 +268,12 @@ class Stages(Protocol):
     rising_garbage: Annotated[int, timing(FLAG, "Rows rise from the floor", False)]
     rise_frames: Annotated[
         Ints,
-        timing(ByLevel(Number(1, MAX_FRAMES)), "Frames that fill the meter", rising_garbage=True),
+        timing(
+            ByLevel(Number(1, MAX_FRAMES)), "Frames until a row is due to rise", rising_garbage=True
+        ),
     ]
     rise_holes: Annotated[
-        Ints, random(Holes(), "The empty columns of each row in turn", rising_garbage=True)
+        Ints, random(Holes(), "The empty columns of each rising row", rising_garbage=True)
     ]
 
 
@@ -258,24 +287,31 @@ class Clears(Protocol):
     ]
     multiplier: Annotated[int, scoring(MULTIPLIERS, "What multiplies a clear", "none")]
     multipliers: Annotated[
-        Ints, scoring(ByLevel(Number(0, MAX_LEVEL)), "That table, by level", multiplier="table")
+        Ints,
+        scoring(ByLevel(Number(0, MAX_LEVEL)), "The multiplier of each level", multiplier="table"),
     ]
     multiplier_cap: Annotated[
-        int, scoring(Number(0, MAX_LEVEL), "Where it stops; 0 is nowhere", 0, multiplier="level")
+        int,
+        scoring(Number(0, MAX_LEVEL), "The highest multiplier; 0 is no cap", 0, multiplier="level"),
     ]
     level_after_clear: Annotated[
         int, scoring(FLAG, "A clear is paid at the new level", False, multiplier=("level", "table"))
     ]
-    award_wrap: Annotated[int, scoring(Number(0, MAX_SCORE), "A clear is paid modulo this", 0)]
+    award_wrap: Annotated[
+        int, scoring(Number(0, MAX_SCORE), "A clear is paid modulo this, unless 0", 0)
+    ]
     perfect_clear: Annotated[int, scoring(PERFECT_CLEARS, "The pay for an empty field", "none")]
     perfect_clear_factor: Annotated[
-        int, scoring(Number(2, 999), "Times the clear's points", perfect_clear="factor")
+        int,
+        scoring(
+            Number(2, 999), "A perfect clear pays this many times over", perfect_clear="factor"
+        ),
     ]
     perfect_clear_points: Annotated[
         Ints,
         scoring(
             Table(POINTS, 5, open_ended=True),
-            "The bonus for 1 to 4 rows and a back-to-back 4",
+            "A perfect clear's bonus for 1 to 4 rows and a back-to-back 4",
             perfect_clear=("flat", "multiplied"),
         ),
     ]
@@ -285,14 +321,17 @@ class Clears(Protocol):
     ]
     squares: Annotated[int, scoring(FLAG, "Four whole pieces make a 4x4 square", False)]
     square_points: Annotated[
-        Ints, scoring(Table(ROW_POINTS, 2), "For a row of a silver, of a gold one", squares=True)
+        Ints,
+        scoring(
+            Table(ROW_POINTS, 2), "Points for a row of a silver square, and of a gold", squares=True
+        ),
     ]
     avalanche: Annotated[
         int, scoring(FLAG, "A T-spin clear shakes blocks loose", False, squares=True, spins=True)
     ]
     cascade: Annotated[int, scoring(FLAG, "Fragments fall after a clear", False, squares=False)]
     deferred: Annotated[int, scoring(DEFERRALS, "How long points wait in the bank", "never")]
-    score_cap: Annotated[int, scoring(Number(0, MAX_SCORE), "Where it stops; 0 is nowhere", 0)]
+    score_cap: Annotated[int, scoring(Number(0, MAX_SCORE), "The highest score; 0 is no cap", 0)]
 
 
 class Drops(Protocol):
@@ -302,25 +341,44 @@ class Drops(Protocol):
         int, scoring(SOFT_POINTS, "The soft-dropped rows that pay", "none", soft_drop=_SOFT)
     ]
     soft_row_points: Annotated[
-        int, scoring(ROW_POINTS, "Points for each", 1, soft_points=("each-row", "last-press"))
+        int,
+        scoring(
+            ROW_POINTS, "Points for a soft-dropped row", 1, soft_points=("each-row", "last-press")
+        ),
     ]
     soft_rows_cap: Annotated[
-        int, scoring(Number(0, 99), "The most that pay; 0 is all", 0, soft_points="last-press")
+        int,
+        scoring(
+            Number(0, 99),
+            "The most soft-dropped rows that pay; 0 is all",
+            0,
+            soft_points="last-press",
+        ),
     ]
     soft_points_need_speed: Annotated[
         int,
         scoring(
-            FLAG, "None pay if gravity is as fast", False, soft_points=("each-row", "last-press")
+            FLAG,
+            "A soft drop no faster than gravity pays nothing",
+            False,
+            soft_points=("each-row", "last-press"),
         ),
     ]
-    hard_row_points: Annotated[int, scoring(ROW_POINTS, "A hard-dropped row", 0, hard_drop=True)]
-    fall_row_points: Annotated[int, scoring(ROW_POINTS, "A row fallen by gravity", 0)]
+    hard_row_points: Annotated[
+        int, scoring(ROW_POINTS, "Points for a hard-dropped row", 0, hard_drop=True)
+    ]
+    fall_row_points: Annotated[int, scoring(ROW_POINTS, "Points for a row fallen by gravity", 0)]
     drops_multiplied: Annotated[
         int, scoring(FLAG, "Drop points are multiplied too", False, multiplier=("level", "table"))
     ]
     piece_points: Annotated[int, scoring(PIECE_POINTS, "What each piece earns", "none")]
     piece_level_points: Annotated[
-        Ints, scoring(ByLevel(POINTS), "And by level", piece_points=("rows-spared", "height"))
+        Ints,
+        scoring(
+            ByLevel(POINTS),
+            "Points for each piece, by level",
+            piece_points=("rows-spared", "height"),
+        ),
     ]
     preview_penalty: Annotated[
         int,
@@ -329,7 +387,12 @@ class Drops(Protocol):
         ),
     ]
     preview_bonus: Annotated[
-        int, scoring(POINTS, "For hiding it", preview_penalty=("bonus", "bonus-throughout"))
+        int,
+        scoring(
+            POINTS,
+            "Points for a piece with the preview hidden",
+            preview_penalty=("bonus", "bonus-throughout"),
+        ),
     ]
 
 
@@ -352,7 +415,7 @@ class Rules(
     timed_buttons: int  # those, apart from Left and Right, for which more than the press matters
     linked: int  # whether blocks remember their piece
     flashing: Annotated[int, COUNT]  # a bit for each visible row, from the top
-    last_line: int  # the caps, with "nowhere" made a number
+    last_line: int  # the caps, with "no cap" made a number
     last_score: Annotated[int, COUNT]
     spawn_x: int
     spawn_y: Annotated[Ints, Int(shape=(len(PIECES),))]
