@@ -504,3 +504,39 @@ def test_other_fields(columns, rows):
 def test_rules_that_cannot_work_are_refused(variant, settings, message):
     with pytest.raises(tetrace.TetraceError, match=message):
         tetrace.new(variant, **settings)
+
+
+@pytest.mark.parametrize(("last_kick", "points"), [(True, 1200), (False, 400)])
+def test_the_fifth_kick_makes_a_mini_full(last_kick, points):
+    rows = ["##........", "#.........", "#.########", "#..#######", "#...######"]
+    game = new("practice", board=rows, gravity="20G", last_kick=last_kick, lock_moves=0)
+    play(game, ". L . L . A")
+    assert place(game) == (1, 0, 17)
+    assert play(game, "U").score == points
+
+
+def test_what_a_picture_shows():
+    scene = tetrace.new("electronika-60", score=12_345)._scene()
+    assert (scene.counters["SCORE"], scene.counters["THOUSANDS"]) == ("345", "12")
+    assert (scene.look.tiles[0].style, scene.ghost, scene.has_hold) == ("brackets", None, False)
+    scene = play(new("guideline", "TIO", board=["#........."]), "S . U .")._scene()
+    assert scene.field[-1].tolist() == [9, 0, 0, 7, 7, 7, 7, 0, 0, 0]
+    assert (scene.hold.tile, {y for _, y in scene.ghost.cells}) == (1, {17, 18})
+
+
+@pytest.mark.parametrize(
+    ("variant", "field", "value", "message"),
+    [
+        ("sega", "level", 100, "level must be"),
+        ("sega", "x", 9, "does not fit"),
+        ("sega", "over", 1, "disagree"),
+        ("sega", "rows", 1, "outside the field"),
+        ("worlds-cascade", "blocks", 40, "rows and blocks disagree"),
+    ],
+)
+def test_a_saved_game_that_cannot_be_is_refused(variant, field, value, message, tmp_path):
+    game = tetrace.new(variant)
+    game._states[field] = value
+    game.save(tmp_path / "game.json")
+    with pytest.raises(tetrace.TetraceError, match=message):
+        tetrace.load(tmp_path / "game.json")

@@ -59,7 +59,7 @@ def count_lines(s: State, r: Rules, rows: int, value: int) -> int:
 
     before, level = wide(s.lines), wide(s.level)
     lines = min(before + credit, r.last_line)
-    s.lines, s.progress = lines, min(s.progress + credit, MAX_LINES)
+    s.lines, s.progress = lines, min(wide(s.progress) + credit, MAX_LINES)
     if r.levels == TOTAL:
         level = max(level, level_by_total(r, lines))
     elif r.levels == TOTAL_BCD:  # the tens are read as two hex digits, so 100 lines are worth 16
