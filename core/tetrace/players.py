@@ -82,4 +82,5 @@ def new_minds(seeds: NDArray[np.int64]) -> Records:
     """A player for each of these seeds."""
     minds = np.zeros(len(seeds), dtype_of(Mind))
     minds["luck"] = chance.scramble_all(seeds + chance.scramble_all(~seeds >> 32))
+    minds["charge"] = TAP
     return minds

@@ -4,7 +4,7 @@ from typing import Any
 
 from tetrace.engine import chance
 from tetrace.engine.common import I, Rules, State
-from tetrace.engine.jit import at, inner, rarely, wide
+from tetrace.engine.jit import at, inner, outlined, rarely, wide
 from tetrace.engine.ledger import CLEAR, CODE, FIRST, NAMES_A_QUIRK, POINTS, Log
 from tetrace.engine.machine import advance, start
 from tetrace.engine.players.bot import bot_keys
@@ -24,8 +24,8 @@ LONGEST_HOLD = 16
 def random_keys(style: Style, mind: Mind) -> int:
     """One of the style's choices, held for 1 to 16 frames."""
     if not mind.wait:
-        mind.luck = chance.following(mind.luck)
-        draw = chance.scramble(mind.luck)
+        draw = mind.luck  # made at the last change, so that this frame need not wait for it
+        mind.luck = chance.scramble(chance.following(draw))
         mind.keys, mind.wait = style.choices[draw & CHOICES - 1], (draw >> 8 & LONGEST_HOLD - 1) + 1
     mind.wait -= 1
     return wide(mind.keys)
@@ -66,7 +66,7 @@ def finished(s: State) -> bool:
     return s.over != 0 and s.banked == 0
 
 
-@inner
+@outlined
 def begin_again(
     s: State, r: Rules, style: Style, mind: Mind, own: Any, blank: Any, log: Log
 ) -> None:

@@ -8,7 +8,7 @@ from tetrace.engine import chance
 from tetrace.engine.board import pose_fits
 from tetrace.engine.buttons import LEFT, RIGHT
 from tetrace.engine.common import TURNS, Rules, State
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.jit import at, inner, outlined, wide
 from tetrace.engine.machine import row_frames
 from tetrace.engine.players.judge import cost, stack_top
 from tetrace.engine.players.records import TAP, Mind, Style
@@ -100,7 +100,7 @@ def steer(s: State, r: Rules, style: Style, mind: Mind) -> int:
     return held | tapped
 
 
-@inner
+@outlined
 def bot_keys(s: State, r: Rules, style: Style, mind: Mind) -> int:
     """The bot's buttons for the coming frame."""
     mind.charge = min(mind.charge, TAP - 1) + style.charge_rate

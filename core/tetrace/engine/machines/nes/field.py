@@ -20,7 +20,7 @@ from tetrace.engine.machines.nes.records import (
 )
 from tetrace.engine.records import Ints
 
-TILES = (1, 3, 2, 1, 3, 2, 1)  # by piece
+TILES = np.array([1, 3, 2, 1, 3, 2, 1])  # by piece
 TILE_MASK = (1 << TILE_BITS) - 1
 # For each pattern of four cells, the same with a 1 in each cell's place in `tiles`.
 SPREAD = np.array([sum((bits >> i & 1) << i * TILE_BITS for i in range(4)) for bits in range(16)])
@@ -59,6 +59,8 @@ def write_piece(s: State, r: Rules) -> None:
     """Make the piece, which fits, a part of the board."""
     pose, tile = at(s.piece * TURNS + s.turn), TILES[at(s.piece)]
     left, top = s.x - r.min_x[pose], s.y - r.min_y[pose] - ABOVE
+    if top < -ABOVE or top >= HEIGHT or left < 0:  # only an edited save can put it there
+        return
     for line in range(PIECE_ROWS):
         row, bits = top + line, r.masks[pose] >> line * ROW_BITS & 15
         s.rows[at(row + ABOVE)] |= bits << left

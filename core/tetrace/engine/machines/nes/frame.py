@@ -41,16 +41,17 @@ DEMO_OVER = reason("demo over", kind="end")
 
 
 @inner
-def tick(s: State) -> None:
+def tick(s: State, live: int) -> None:
     """The vertical blank. Its copy of the board to the screen is what makes the entry delay."""
-    if s.phase == CLEAR:
-        if s.live:
-            s.redraw = 0
-            if s.frame_counter & 3 == 0:
-                s.animation += 1
-                if s.animation >= CLEAR_STEPS:
-                    s.phase = SCORE
-    elif s.live:
+    if not live:
+        pass
+    elif rarely(s.phase == CLEAR):
+        s.redraw = 0
+        if s.frame_counter & 3 == 0:
+            s.animation += 1
+            if s.animation >= CLEAR_STEPS:
+                s.phase = SCORE
+    else:
         s.redraw = s.redraw + ROWS_A_FRAME if s.redraw < HEIGHT - ROWS_A_FRAME else COPIED
     s.frame_counter = s.frame_counter + 1 & 0xFFFF
     s.rng = stepped(s.rng)
@@ -91,7 +92,7 @@ def resume(s: State, r: Rules, keys: int, log: Log) -> tuple[int, int]:
     s.lags >>= 1
     if lagging:
         return 0, 0
-    tick(s)
+    tick(s, wide(s.live))
     held = demo_buttons(s, r, keys, log) if s.in_demo else keys
     pressed, s.held = held & ~s.held, held
     s.wait = max(s.wait - 1, 0)
@@ -130,7 +131,7 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
         held, pressed = resume(s, r, keys, log)
         playing = s.task == PLAY
     else:
-        tick(s)
+        tick(s, 1)  # in play the display is live, or after an ending has nothing left to copy
         held, pressed, playing = keys, keys & ~s.held, True
         s.held = keys
     if playing:

@@ -85,8 +85,8 @@ def scene(s: State, r: Rules) -> Scene:
     """The frame's picture."""
     entry = s.level % (10 if s.level < FIRST_GLITCHED_LEVEL else 64)
     playing = s.screen >= records.GAME
-    piece = Figure(cells_of(r, s.piece, s.turn, s.x, s.y), TILES[s.piece])
-    preview = Figure(cells_of(r, s.next), TILES[s.next])
+    piece = Figure(cells_of(r, s.piece, s.turn, s.x, s.y), int(TILES[s.piece]))
+    preview = Figure(cells_of(r, s.next), int(TILES[s.next]))
     return Scene(
         look=_look(f"{r.colours_53:06X}" if entry == VARYING_ENTRY else COLOURS[entry]),
         field=_field(s) if playing else np.zeros((HEIGHT, WIDTH), np.int8),

@@ -1,5 +1,7 @@
 """The phases of a piece: falling, locking, clearing rows, and waiting for the next one."""
 
+import numpy as np
+
 from tetrace.engine.board import fits, land
 from tetrace.engine.buttons import DIRECTIONS, DOWN, LEFT, RIGHT, SELECT, START, A, B
 from tetrace.engine.jit import at, inner, rarely, wide
@@ -33,7 +35,7 @@ from tetrace.engine.machines.nes.records import (
 )
 from tetrace.engine.machines.nes.scoring import pay_select_cheat, score_piece
 
-LAST_TURN = tuple(len(turns) - 1 for turns in SHAPES.values())  # 3, 1 or 0: also a mask
+LAST_TURN = np.array([len(turns) - 1 for turns in SHAPES.values()])  # 3, 1 or 0: also a mask
 CURTAIN_START = -16
 ENDING_DIGITS = 0x030000  # a lost game with this score still gets its ending
 BANNER_ROWS = (7, 8, 9)
@@ -77,7 +79,7 @@ def control(s: State, r: Rules, held: int, pressed: int) -> None:
 @inner
 def descends(s: State, r: Rules, held: int, pressed: int) -> bool:
     """Whether soft drop or gravity moves the piece on this frame."""
-    if s.soft_drop < 0:  # the first piece hangs until Down is pressed
+    if rarely(s.soft_drop < 0):  # the first piece hangs until Down is pressed
         if not pressed & DOWN:
             s.soft_drop += 1
             return False
@@ -98,7 +100,8 @@ def descends(s: State, r: Rules, held: int, pressed: int) -> bool:
 
 @inner
 def lock(s: State, r: Rules, log: Log) -> None:
-    if not fits(s, r, wide(s.turn), wide(s.x), wide(s.y)):
+    # Nothing moves while it waits for the redraw, so the first frame's test holds for the rest.
+    if s.fall_timer == 1 and rarely(not fits(s, r, wide(s.turn), wide(s.x), wide(s.y))):
         s.phase, s.animation, s.over = CURTAIN, CURTAIN_START, 1
         note(log, TOP_OUT)
     elif s.redraw == COPIED:
@@ -112,7 +115,7 @@ def scan(s: State, r: Rules, log: Log) -> None:
     """Examine one of the four rows round the piece. Full rows elsewhere go unnoticed."""
     row = min(max(s.y - 2, 0) + s.scanned, HEIGHT)
     s.gone_rows[at(s.scanned)] = 0
-    if s.rows[at(row + ABOVE)] == FULL_ROW:
+    if rarely(s.rows[at(row + ABOVE)] == FULL_ROW):
         s.cleared = s.cleared + 1 & 255
         s.shown = 0
         clear_row(s, r, row, log)

@@ -1,12 +1,14 @@
 """The random register, and the pieces that come from it."""
 
-from tetrace.engine.jit import at, inner, wide
+import numpy as np
+
+from tetrace.engine.jit import at, inner, rarely, wide
 from tetrace.engine.machines.nes.records import Rules, State
 from tetrace.engine.supply import PIECE_LIST, take
 
 # Each piece's place in the program's table of orientations. The second try adds the last piece's,
 # which is why the odds of the next piece depend on it.
-OFFSETS = (2, 7, 8, 10, 11, 14, 18, 0)
+OFFSETS = np.array([2, 7, 8, 10, 11, 14, 18, 0])
 NO_PIECE = 7
 
 
@@ -31,7 +33,7 @@ def pick(register: int, count: int, previous_offset: int) -> tuple[int, int]:
     """The piece for this register and count, and the register afterwards."""
     bits = wide(register)
     piece = (bits >> 8) + count & 7
-    if piece == NO_PIECE or OFFSETS[at(piece)] == previous_offset:
+    if rarely(piece == NO_PIECE or OFFSETS[at(piece)] == previous_offset):
         bits = stepped(bits)
         piece = ((bits >> 8 & 7) + previous_offset) % 7
     return piece, bits
@@ -40,7 +42,7 @@ def pick(register: int, count: int, previous_offset: int) -> tuple[int, int]:
 @inner
 def choose_piece(s: State, r: Rules) -> int:
     """The next piece: the demo's, a supplied one, a TetrisGYM seed's or the game's own."""
-    if s.in_demo:
+    if rarely(s.in_demo):
         piece = wide(r.demo_pieces[at(s.demo_piece)])
         s.demo_piece = s.demo_piece + 1 & 255
         return piece
