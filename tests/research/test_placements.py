@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import tetrace
-from support import IDS, RECORDED, command
+from support import IDS, ONE_OF_EACH_MACHINE, RECORDED, command
 from tetrace import TetraceError
 from tetrace.engine import board
 from tetrace.engine.buttons import DIRECTIONS, DOWN, LEFT, RIGHT, UP, A, B
+from tetrace.engine.hints import Steering
 from tetrace.research import placements_search, placements_trials, playback
 
 MOVIE = RECORDED / "nes-ntsc" / "ntsc-a18-das.csv.xz"
@@ -194,6 +195,19 @@ def test_every_variant(variant):
     found = tetrace.placements(game)
     check_replays(game, found)
     assert len(found) >= 25
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", [*ONE_OF_EACH_MACHINE, "sega", "guideline", "dtet"])
+def test_the_hints_of_a_machine_lose_nothing(variant, monkeypatch):
+    height = len(tetrace.new(variant).board)
+    rows = ["###....###", "##.....###", "##..#..###"]
+    game = new(variant, "L", board=with_room(rows, height - 1))
+    hinted = {each.cells: each for each in tetrace.placements(game)}
+    monkeypatch.setitem(vars(game.variant.machine), "steering", lambda r: Steering())
+    for each in tetrace.placements(game):
+        other = hinted[each.cells]
+        assert other.frames <= each.frames or not other.fastest
 
 
 @pytest.mark.parametrize(

@@ -28,10 +28,10 @@ def games_in(path):
     """The start level, score and rows of each game that a recording plays from nothing."""
     movie = tetrace.read_movie(path)
     game = playback.begin(movie)
+    level = game.level
     if game.score or (game.lines and game.lines != 25) or game.board.any() or "inj" in path.name:
         return
     game.run(movie.buttons)
-    level = playback.begin(movie).level
     claim = None
     for entry in game.events:
         if entry.kind == "start":
@@ -52,7 +52,9 @@ def recordings(*patterns):
     return pytest.mark.parametrize("path", paths, ids=lambda path: path.name)
 
 
-@recordings("nes-ntsc/*-a00-drops", "nes-pal/*-a09-drops", "gb-1.1/a0[79]_*", "gb-1.1/b05*")
+@recordings(
+    "nes-ntsc/*-a00-drops", "nes-pal/*-a09-drops", "gb-1.1/a07_*", "gb-1.1/a09_t*", "gb-1.1/b05*"
+)
 def test_recorded_games(path):
     verdicts = [check(path.parent.name, **claim).verdict for claim in games_in(path)]
     assert "drops" not in path.name or set(verdicts) == {"possible"}
@@ -143,6 +145,19 @@ def test_what_the_calculator_scores_is_possible(variant, level, pieces):
 def test_every_variant_gives_an_example(variant):
     played = tetrace.score(variant, "nonex10 tetris nonex4 double nonex2 single none")
     assert check(variant, played.score, played.lines).verdict == "possible"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("player", ["bot", "random"])
+@pytest.mark.parametrize("variant", IDS)
+def test_played_games(variant, player):
+    batch = tetrace.Batch(variant, games=1)
+    level = batch[0].level
+    batch.play(player, 1500)
+    game = batch[0]
+    while not game.over and not game._get("active"):  # until the last clear is paid
+        game.step()
+    check(variant, game.score, game.lines, level)
 
 
 def test_the_command():

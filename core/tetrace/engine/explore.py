@@ -16,6 +16,8 @@ from tetrace.engine.records import LONG, Int, Records
 SHIFTS = LEFT | RIGHT
 BEAT = 8  # a tap's wait is counted in eighths of a frame, so that rates such as 13.5 are kept
 ROW_AGES = 6  # a thinned search tells apart the first frames that a piece spends in a row
+# Of equally fast ways, that with few shifts and turns, made early, leaves the most room for error.
+PRESS_COST, DROP_COST = 64, 8
 
 WAITING, IN_PLAY, REACHED, LOST = range(4)
 WORD, MAIN_BITS, DAS_BITS = range(3)  # the columns of `masks`
@@ -59,6 +61,7 @@ class Search(Protocol):
     single_use: int  # buttons that may be pressed once
     tapped: int  # buttons that are never kept down
     tapped_in_play: int  # and those that are not, if they were pressed with the piece in play
+    drops: int  # the buttons that drop the piece
     layer: int
     entries: int  # in the table of states
     thinned: int  # whether states that look alike are treated as one
@@ -183,7 +186,9 @@ def branch_out(before: Branch, keys: int, in_play: bool, search: Search, after: 
     after.pad_wait = waited(before.pad_wait, pad, search)
     after.face_wait = waited(before.face_wait, face, search)
     after.reacting = max(wide(before.reacting) - (1 if in_play else 0), 0)
-    effort = (16 if pad else 0) + (16 if face else 0) + (1 if keys & SHIFTS else 0)
+    effort = (DROP_COST if pressed & search.drops else 0) + (1 if keys & SHIFTS else 0)
+    for steering in (pad & ~search.drops, face & ~search.drops):
+        effort += PRESS_COST + 2 * min(wide(search.layer), PRESS_COST) if steering else 0
     after.cost = min(wide(before.cost) + effort, 0x7FFF)
     return True
 

@@ -79,6 +79,7 @@ def _set_up(game: Game, steering: Steering, limits: Limits) -> tuple[Records, ND
     if limits.tap_rate is not None:
         beats = round(BEAT * game.variant.frame_rate / limits.tap_rate)
         search.tap_beats = beats if beats > BEAT else 0
+    search.drops = hard | r.soft_button
     search.single_use = SHIFTS if limits.das_only else 0
     search.tapped = hard | (0 if steering.turns_held else turns)
     if steering.taps_suffice and not (search.tap_beats or limits.das_only or limits.opposites):
