@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from tetrace.research.placements import placements
     from tetrace.research.playback import replay
     from tetrace.research.possible import possible
+    from tetrace.research.quirks import quirks
     from tetrace.research.search import search
     from tetrace.research.simulation import simulate
     from tetrace.research.verify import verify
@@ -52,6 +53,7 @@ _HOMES = {
     "parse_buttons": "formats.typed",
     "placements": "research.placements",
     "possible": "research.possible",
+    "quirks": "research.quirks",
     "read_fumen": "formats.fumen",
     "read_movie": "formats.movies",
     "replay": "research.playback",
@@ -84,6 +86,7 @@ __all__ = [
     "parse_buttons",
     "placements",
     "possible",
+    "quirks",
     "read_fumen",
     "read_movie",
     "replay",

@@ -15,6 +15,7 @@ from tetrace.cli import output
 from tetrace.errors import TetraceError
 
 COMMANDS = {
+    "Start here": ["demo"],
     "Movies": [
         "replay",
         "verify",
@@ -31,6 +32,7 @@ COMMANDS = {
         "variants",
         "score",
         "compare",
+        "quirks",
     ],
     "Many games": ["simulate", "bench"],
     "Speedrun research": [
