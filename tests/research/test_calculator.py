@@ -121,5 +121,13 @@ def test_the_manual_lists_the_marks_of_each_game():
     listed = {}
     for row in manual.partition("| Games | Marks |")[2].partition("\n\n")[0].splitlines()[2:]:
         games, marks = (re.findall("`(.+?)`", cell) for cell in row.split("|")[1:3])
-        listed |= dict.fromkeys(games, set(marks))
+        listed |= {game: set(marks) for game in games}
     assert listed == {variant: marks_of(variant) for variant in IDS}
+
+
+def test_the_manuals_examples_are_true():
+    manual = (ROOT / "docs" / "scoring.md").read_text(encoding="utf-8")
+    examples = re.findall(r"^\| `([^`]+ [^`]+)` \| ([\d,]+) \|", manual, re.MULTILINE)
+    assert len(examples) > 10
+    for line, score in examples:
+        assert f"{command('score', *line.split(), '--json').json['score']:,}" == score, line

@@ -92,7 +92,7 @@ def test_the_recording_shows_what_it_is_cited_for(name):
     if entry["basis"] == "recorded":
         with lzma.open(path, "rt", encoding="utf-8") as text:
             next(text)
-            row = next(row for row in csv.DictReader(text) if int(row["frame"]) == frames[0])
+            row = next(row for row in csv.DictReader(text) if int(row["frame"]) == frames[-1])
         expected = entry["expected"]
         assert {key: type(expected[key])(row[key]) for key in expected} == expected
 

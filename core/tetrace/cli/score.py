@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tetrace.cli import options, output
+from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
     from tetrace.research.calculator import Calculation, Step
@@ -87,6 +88,8 @@ def score(
 
     rules = variants.find(variant, options.parse_settings(settings))
     result = calculator.score(rules, events, level=level, lines=lines, score=score)
+    if not result.steps:
+        raise TetraceError("give at least one EVENT, such as tetris")
     if as_json:
         output.as_json(calculation_json(result))
         return

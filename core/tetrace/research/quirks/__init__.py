@@ -169,7 +169,8 @@ def demonstrate(name: str, settings: Mapping[str, Any]) -> Quirk:
     sources = [_data()["sources"][source] for source in entry.get("sources", ())]
     if "recording" in entry:
         file, *frames = entry["recording"]
-        sources.insert(0, f"the recording {file}" + "".join(f", frame {n:,}" for n in frames))
+        when = " to ".join(f"{frame:,}" for frame in frames)
+        sources.insert(0, f"the recording {file}" + (f", frame {when}" if when else ""))
     title, what, why = (" ".join(entry[text].split()) for text in ("title", "what", "why"))
     basis = entry["basis"]
     return Quirk(key, entry["variant"], title, what, why, tuple(sources), basis, tuple(plays))

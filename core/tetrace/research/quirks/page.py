@@ -1,4 +1,4 @@
-"""The manual's page of quirks. `python -m tetrace.research.quirks.page docs/quirks.md` writes it."""
+"""The page of quirks. `python -m tetrace.research.quirks.page docs/quirks.md` writes it."""
 
 import sys
 import textwrap
@@ -13,11 +13,11 @@ _INTRODUCTION = """\
 <!-- Generated from core/tetrace/research/quirks/quirks.toml. Edit that, and then run:
      python -m tetrace.research.quirks.page docs/quirks.md -->
 
-`tetrace quirks` demonstrates {count} bugs and oddities. Each is played frame by frame from a prepared
-position, beside a contrast: the same play with the quirk switched off, in a sibling game, or with
-its trigger removed. A quirk is *reproduced* when every play gives its expected result; if one does
-not, the exit status is 1. A name in a replay's summary or a ledger can be looked up here. Nothing is
-compiled, so all of them take a few seconds.
+`tetrace quirks` demonstrates {count} bugs and oddities. Each is played frame by frame from a
+prepared position, beside a contrast: the same play with the quirk switched off, in a sibling game,
+or with its trigger removed. A quirk is *reproduced* when every play gives its expected result; if
+one does not, the exit status is 1. A name in a replay's summary or a ledger can be looked up here.
+Nothing is compiled, so all of them take a few seconds.
 
 ```console
 $ tetrace quirks
