@@ -129,6 +129,11 @@ def test_a_quirk_outside_the_calculator_leaves_it_undecided():
     assert tetrace.possible("nes-ntsc", 50_000, 0).verdict == "impossible"
 
 
+def test_the_winning_clear_of_a_b_type_game_may_pass_its_goal():
+    assert check("nes", 8400, 28, mode="B").verdict == "possible"  # seven tetrises
+    assert "ends before" in tetrace.possible("nes", 8400, 29, mode="B").reason
+
+
 @settings(max_examples=8)
 @given(
     variant=st.sampled_from(["nes", "gb-1.0", "tetris-dx", "tetris-x"]),

@@ -54,9 +54,9 @@ def possible(
     for exception in found.exceptions:
         output.say(f"Not counted in them: {exception}")
     output.say(f"{found.verdict.capitalize()}: {found.reason}", "bold")
-    if found.verdict == research.POSSIBLE:
+    if found.events:
         switches = [word for pair in settings or [] for word in ("--set", pair)]
-        words = [variant, "--level", str(found.level), *switches, *(found.events or ["none"])]
+        words = [variant, "--level", str(found.level), *switches, *found.events]
         output.say(f"  tetrace score {shlex.join(words)}")
     output.say("Assumed:")
     for assumption in found.assumptions:

@@ -110,12 +110,10 @@ class _Claim:
             return None
         if not goal.edges:
             return None if gain >= NO_LIMIT else f"the game ends before {self.lines:,} lines"
-        clears, beyond = goal.totals[CLEARS], cap is not None and score >= cap
+        clears, stopped = goal.totals[CLEARS], cap is not None and score + loss >= cap
         wanted = Range(
-            score - gain - self.drops.high, NO_LIMIT if beyond else score + loss - self.drops.low
+            score - gain - self.drops.high, NO_LIMIT if stopped else score + loss - self.drops.low
         )
-        if cap is not None and loss < NO_LIMIT and score + loss >= cap:
-            wanted = Range(wanted.low, NO_LIMIT)
         pieces = f"{self.most_pieces:,} pieces at most can add {self.drops.high:,}"
         pieces = pieces if self.drops.high else "pieces add nothing"
         if wanted.high < clears.low:
@@ -213,7 +211,8 @@ def possible(
     """
     game = new(variants.find(variant, settings), level=level)
     score, lines = whole("score", score, 0, MAX_SCORE), whole("lines", lines, 0, MAX_LINES)
-    claim = _Claim(Scorer(game), score, lines)
+    overshot = 0 < game.lines < lines < game.lines + CELLS  # the winning clear went past the goal
+    claim = _Claim(Scorer(game), score, game.lines if overshot else lines)
     events = None
     if reason := claim.refutation(claim.loopholes):
         verdict = IMPOSSIBLE
@@ -225,10 +224,12 @@ def possible(
         reason = f"ordinary clears and drops do not give it, but it might be explained by {ways}"
     else:
         verdict, reason = UNDECIDED, "no example was found, and no proof that there is none"
+    least, greatest = claim.bounds()
     caveat = game.variant.caveat("scoring")
     return Possibility(
         *(game.variant.id, score, lines, game.level, verdict, reason),
-        *claim.bounds(),
+        least=least,
+        greatest=greatest,
         events=events or (),
         exceptions=tuple(each.text for each in claim.loopholes if _passes_bounds(each)),
         assumptions=(*_ASSUMPTIONS, *([caveat] if caveat else [])),
