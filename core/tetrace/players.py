@@ -17,8 +17,8 @@ DAS_SHIFT_FRAMES = 6  # what the bot expects of auto-shift; the NES's is among t
 
 # The weights of `judge`'s features, found by a cross-entropy search on NES games from level 18.
 _DIG = (402, 309, 752, 4, 283, 730, 426, -35, 929, 10, -106, 74, -300, -770)
-_BUILD = (3073, 244, 763, 58, 308, 423, -59, 527, 425, 44, -63, 82, 871, -1329)
-_STYLES = {"survival": (_DIG, 0), "tetris": (_BUILD, 8)}  # with the height up to which they hold
+_BUILD = (3823, 390, 384, -50, 405, 1033, 206, 783, 1278, 281, -309, -113, 1575, -1745)
+_STYLES = {"survival": (_DIG, 0), "tetris": (_BUILD, 9)}  # with the height up to which they hold
 
 
 @dataclass(frozen=True, kw_only=True)

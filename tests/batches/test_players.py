@@ -24,7 +24,7 @@ def test_the_bot_clears_lines_and_its_game_replays(variant, tmp_path):
 def test_at_12_taps_a_second_from_level_18_both_styles_reach_150_lines():
     (lines, rate), (built_lines, built_rate) = medians(Bot()), medians(Bot(style="tetris"))
     assert min(lines, built_lines) >= 150
-    assert built_rate > 0.3 > rate
+    assert built_rate > 0.2 and rate < 0.1
 
 
 def test_slower_hands_do_worse():

@@ -102,7 +102,9 @@ def register(target: str, overload: Any, **options: Any) -> None:
     """Tell one of numba's targets of the inner functions defined since it was last told."""
     with _LOCK:
         for function, choose in _inner[_registered[target] :]:
-            own = options | _OPTIONS | {"forceinline": function not in _outlined}
+            # A GPU keeps a state in fast memory only while no call takes its address.
+            inlined = target == "cuda" or function not in _outlined
+            own = options | _OPTIONS | {"forceinline": inlined}
             overload(function, jit_options=own, strict=False, target=target)(choose)
         _registered[target] = len(_inner)
 

@@ -13,8 +13,8 @@ from tetrace.game import new
 from tetrace.players import new_minds, style_of
 from tetrace.research.trial import record_player
 
-_FRAMES = {"cpu": 1 << 14, "cuda": 1 << 12}  # of each game in one pass
-_GAMES_A_THREAD = 256
+_FRAMES = 1 << 14  # of each game in one pass
+_GAMES_A_THREAD = 1024
 _GPU_GAMES = 1 << 19
 
 
@@ -58,7 +58,7 @@ def measure(
     small.play("random", 1, restart=True)
     start_seconds = time.perf_counter() - began
 
-    games, frames = _GAMES_A_THREAD * threads if threads else _GPU_GAMES, _FRAMES[device]
+    games, frames = _GAMES_A_THREAD * threads if threads else _GPU_GAMES, _FRAMES
     times: list[float] = []
     first, alike = None, True
     while len(times) < 2 or sum(times) < seconds:
