@@ -97,7 +97,10 @@ def test_where_timing_has_no_effect():
 @pytest.mark.slow
 @pytest.mark.parametrize("variant", ["bps", "new-tetris", "blox", "tetris-friends", "sega"])
 def test_other_games_do_not_depend_on_timing(variant):
-    assert "timing has no effect" in tetrace.manip(tetrace.new(variant)).no_effect
+    game = tetrace.new(variant)
+    while game.piece is None:
+        game.step()
+    assert "timing has no effect" in tetrace.manip(game).no_effect
 
 
 def test_a_movie_keeps_its_own_placement(tmp_path):

@@ -134,6 +134,12 @@ def test_the_winning_clear_of_a_b_type_game_may_pass_its_goal():
     assert "ends before" in tetrace.possible("nes", 8400, 29, mode="B").reason
 
 
+@pytest.mark.parametrize("variant", ["electronika-60", "ibm-pc", "spectrum-holobyte"])
+def test_games_that_pay_for_every_piece(variant):
+    for score, lines in ((163, 0), (513, 8), (514, 8), (300, 8)):
+        assert check(variant, score, lines).verdict == "possible"
+
+
 @settings(max_examples=8)
 @given(
     variant=st.sampled_from(["nes", "gb-1.0", "tetris-dx", "tetris-x"]),

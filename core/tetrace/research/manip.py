@@ -227,7 +227,7 @@ def _no_effect(game: Game, options: list[_Option]) -> str | None:
     if supplied := [name for name in ("pieces", "entropy") if name in game._opening.supplied]:
         return f"timing has no effect: the pieces come from the supplied list '{supplied[0]}'"
     if len(options) == 1:
-        return "no way to lose time was found here"
+        return "the coming choice cannot be put off from here; start with a piece in play"
     return f"timing has no effect: {len(options)} different delays all bring the same piece"
 
 

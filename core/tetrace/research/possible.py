@@ -138,6 +138,18 @@ class _Claim:
             moves += [*[NONE] * max(needed - len(moves) - 1, 1 if move.rows else 0), move]
         return moves
 
+    def _share(self, extras: list[int], missing: int, pieces: int) -> int:
+        """What the first of so many pieces should earn of the points that are missing."""
+        if self.at_cap:
+            return max(extras)
+        if pieces <= 1 and self.piece.low > 0 and missing not in extras:
+            # One more piece will come, and it cannot earn less than so much.
+            return max((e for e in extras if missing - e >= self.piece.low), default=0)
+        # Short drops on many pieces are easier to play than long ones on a few.
+        even = 2 * abs(missing) // max(pieces, 1)
+        most = min(abs(missing), max(even, max(map(abs, extras)) // 3))
+        return max((e for e in extras if e * missing >= 0 and abs(e) <= most), key=abs)
+
     def _made_up(self, moves: list[Move], missing: int) -> list[Move] | None:
         """The same pieces and maybe more, marked so that they earn `missing` points more."""
         scorer, states = self.scorer, self.scorer.start
@@ -150,11 +162,7 @@ class _Claim:
                 missing -= scorer.pay(states, {})
             if missing:
                 extras = scorer.extras(states)
-                # Short drops on many pieces are easier to play than long ones on a few.
-                share = 2 * abs(missing) // max(len(planned) - number, 1)
-                most = min(abs(missing), max(share, max(map(abs, extras)) // 3))
-                fitting = [each for each in extras if each * missing >= 0 and abs(each) <= most]
-                extra = max(extras) if self.at_cap else max(fitting, key=abs)
+                extra = self._share(list(extras), missing, len(planned) - number)
                 move = move._replace(marks={**move.marks, **extras[extra]})
                 missing = max(missing - extra, 0) if self.at_cap else missing - extra
             if (after := scorer.after(states, move)) is None:
