@@ -1,59 +1,95 @@
 """`tetrace variants`."""
 
 import json
+import shutil
+import sys
 import textwrap
+from itertools import groupby
 from typing import Annotated, Any
 
 import typer
 
 from tetrace.cli import options, output
 
-_LONGEST_VALUE = 200
+_LONGEST_VALUE = 600
+_GRADE_WIDTH = len("documented  ")
+
+
+def _width() -> int:
+    """A pipe or a file has no right edge."""
+    return max(shutil.get_terminal_size().columns, 40) if sys.stdout.isatty() else sys.maxsize
+
+
+def _wrap(text: str, indent: int = 0, hang: int = 0) -> None:
+    """Text that is broken only at spaces, so that a link stays whole."""
+    first, later = " " * indent, " " * (indent + hang)
+    wrapper = textwrap.TextWrapper(
+        _width(), first, later, break_long_words=False, break_on_hyphens=False
+    )
+    for line in wrapper.wrap(output.plain(text)):
+        output.say(line)
 
 
 def _print_catalogue(outlines: list[dict[str, Any]]) -> None:
-    rows = [
-        [each["id"], "yes" if each["frame_exact"] else "", *each["grades"].values(), each["name"]]
-        for each in outlines
-    ]
-    output.table(["Id", "Frame-exact", "Timing", "Randomizer", "Scoring", "Game"], rows)
+    id_width = max(len(each["id"]) for each in outlines) + 2
+
+    def row(first: str, grades: list[str], name: str) -> str:
+        cells = first.ljust(id_width + 2) + "".join(each.ljust(_GRADE_WIDTH) for each in grades)
+        return cells + textwrap.shorten(name, max(_width() - len(cells), 4), placeholder=" ...")
+
+    output.say(row("Id", ["Timing", "Randomizer", "Scoring"], "Game"), "bold")
+    groups = groupby(outlines, lambda v: "Frame-exact" if v["frame_exact"] else v["family"])
+    for heading, group in groups:
+        output.say()
+        output.say(heading, "bold")
+        for each in group:
+            output.say(row(f"  {each['id']}", list(each["grades"].values()), each["name"]))
     output.say()
-    output.say("verified: a recording shows it. documented: a source states it. assumed: neither.")
-    output.say("Each grade is that of the weakest rule; tetrace variants ID lists them all.")
+    _wrap("verified: a recording shows it. documented: a source states it. assumed: neither.")
+    _wrap("Each grade is that of the weakest rule; tetrace variants ID lists them all.")
 
 
 def _spell(value: Any) -> str:
+    value = " ".join(value.split()) if isinstance(value, str) else value
     return textwrap.shorten(json.dumps(value), _LONGEST_VALUE, placeholder=" ...")
+
+
+def _heading(text: str) -> None:
+    output.say()
+    output.say(text, "bold")
 
 
 def _print_details(facts: dict[str, Any]) -> None:
     output.say(f"{facts['name']} [{facts['id']}]", "bold")
-    output.say(f"Revision {facts['revision']}, {facts['frame_rate']:g} frames a second.")
+    _wrap(f"Revision {facts['revision']}, {facts['frame_rate']:g} frames a second.")
     if facts["frame_exact"]:
-        output.say(f"Frame-exact against recordings from {facts['recorded_from']}.")
+        _wrap(f"Frame-exact against recordings from {facts['recorded_from']}.")
     else:
-        output.say("Not frame-exact: no recording checks these rules.")
+        _wrap("Not frame-exact: no recording checks these rules.")
     roles = "; ".join(f"{' '.join(keys)} {role}" for role, keys in facts["buttons"].items())
-    output.say(f"Buttons: L R shift; {roles}.")
+    _wrap(f"Buttons: L R shift; {roles}.")
+    _wrap(
+        "Starting levels: {:,} to {:,}. Seeds: {:,} to {:,}.".format(
+            *facts["levels"], *facts["seeds"]
+        )
+    )
     for axis in dict.fromkeys([*facts["grades"], *(rule["axis"] for rule in facts["rules"])]):
-        output.say()
-        output.say(f"{axis.capitalize()}: {facts['grades'].get(axis, 'no effect on play')}", "bold")
+        _heading(f"{axis.capitalize()}: {facts['grades'].get(axis, 'no effect on play')}")
         for rule in (rule for rule in facts["rules"] if rule["axis"] == axis):
             value = "" if rule["value"] is None else f" = {_spell(rule['value'])}"
-            output.say(f"  {rule['name']}{value}")
-            output.say(f"      {rule['about']}. {rule['note']}".rstrip())
-            output.say(f"      {rule['grade']}: {rule['source']}")
+            _wrap(f"{rule['name']}{value}", 2, 2)
+            _wrap(f"{rule['about']}. {rule['note']}", 6)
+            _wrap(f"{rule['grade']}: {rule['source']}", 6, 2)
     if facts["options"]:
-        output.say()
-        output.say("Options (--set NAME=VALUE, which can also change any rule above)", "bold")
+        _heading("Options (--set NAME=VALUE, which can also change any rule above)")
     for option in facts["options"]:
         choices = f" ({', '.join(option['choices'])})" if option["choices"] else ""
-        output.say(f"  {option['name']} = {_spell(option['value'])}: {option['about']}{choices}")
+        _wrap(f"{option['name']} = {_spell(option['value'])}{choices}", 2, 2)
+        _wrap(option["about"] and f"{option['about']}.", 6)
     if facts["not_modelled"]:
-        output.say()
-        output.say("Not modelled", "bold")
+        _heading("Not modelled")
     for gap in facts["not_modelled"]:
-        output.say(f"  {gap}")
+        _wrap(gap, 2, 2)
 
 
 def variants(

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -48,7 +49,10 @@ def _definition(name: str) -> Definition:
         if wanted in definition.aliases:
             return definition
     aliases = [alias for each in _ids() for alias in _built_in(each).aliases]
-    raise unknown("variant", name, [*_ids(), *aliases])
+    error = unknown("variant", name, [*_ids(), *aliases])
+    if re.search(r"[/\\]|\.[a-z]+$", wanted):
+        raise TetraceError(f"{error} (the name of a variant's file must end in .toml)")
+    raise error
 
 
 @functools.cache
