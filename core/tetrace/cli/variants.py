@@ -31,19 +31,22 @@ def _wrap(text: str, indent: int = 0, hang: int = 0) -> None:
 
 
 def _print_catalogue(outlines: list[dict[str, Any]]) -> None:
-    id_width = max(len(each["id"]) for each in outlines) + 2
+    id_width = max(len(each["id"]) for each in outlines) + 4
+    names_at = id_width + 3 * _GRADE_WIDTH
+    roomy = names_at + max(len(each["name"]) for each in outlines) <= _width()
 
     def row(first: str, grades: list[str], name: str) -> str:
-        cells = first.ljust(id_width + 2) + "".join(each.ljust(_GRADE_WIDTH) for each in grades)
-        return cells + textwrap.shorten(name, max(_width() - len(cells), 4), placeholder=" ...")
+        cells = first.ljust(id_width) + "".join(each.ljust(_GRADE_WIDTH) for each in grades)
+        return cells + name if roomy else cells.rstrip()
 
     output.say(row("Id", ["Timing", "Randomizer", "Scoring"], "Game"), "bold")
     groups = groupby(outlines, lambda v: "Frame-exact" if v["frame_exact"] else v["family"])
     for heading, group in groups:
-        output.say()
-        output.say(heading, "bold")
+        _heading(heading)
         for each in group:
             output.say(row(f"  {each['id']}", list(each["grades"].values()), each["name"]))
+            if not roomy:
+                output.say(f"      {each['name']}", "dim")
     output.say()
     _wrap("verified: a recording shows it. documented: a source states it. assumed: neither.")
     _wrap("Each grade is that of the weakest rule; tetrace variants ID lists them all.")

@@ -136,6 +136,18 @@ def pay(s: State, log: Log, code: int, points: int, a: int = 0, b: int = 0) -> N
 
 
 @inner
+def pay_more(s: State, log: Log, code: int, points: int, a: int) -> None:
+    """`pay`, added to the last entry if it has this code: for what can recur often in one frame."""
+    if points:
+        s.score += points
+        if log.count and log.entries[at(log.count - 1), CODE] == code:
+            log.count -= 1
+            points += log.entries[at(log.count), POINTS]
+            a += log.entries[at(log.count), FIRST]
+        write(log, code, points, 0, a, 0)
+
+
+@inner
 def bank(s: State, log: Log, code: int, points: int, a: int = 0, b: int = 0) -> None:
     """Change the points that wait to be paid."""
     if points:

@@ -9,6 +9,7 @@ from tetrace.errors import TetraceError
 NO_SPIN, MINI_SPIN, FULL_SPIN = range(3)
 STAGE_CLEAR, LIFE_LOST = "stage-clear", "life-lost"
 PERFECT_CLEAR = "pc"
+MOST_EARLIER_ROWS = 999  # kicks and holds can lift a piece for another soft drop
 
 
 class Move(NamedTuple):

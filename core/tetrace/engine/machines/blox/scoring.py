@@ -3,7 +3,7 @@
 from tetrace.engine.jit import at, inner, wide
 from tetrace.engine.ledger import Log, count_clear, note, pay, reason
 from tetrace.engine.machines.blox.records import HEIGHT, Rules, State
-from tetrace.engine.moves import Move, accept
+from tetrace.engine.moves import MOST_EARLIER_ROWS, Move, accept
 
 TETRIS = 4
 
@@ -53,8 +53,8 @@ def score_rows(s: State, r: Rules, log: Log, rows: int) -> None:
 
 def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
     """Score one event of the calculator."""
-    accept(move, soft=HEIGHT - 1, hard=HEIGHT - 1)
-    score_drop(s, r, log, False, move.mark("soft"))
+    accept(move, soft=HEIGHT - 1, earlier=MOST_EARLIER_ROWS, hard=HEIGHT - 1)
+    score_drop(s, r, log, False, move.mark("earlier") + move.mark("soft"))
     score_drop(s, r, log, True, move.mark("hard"))
     if move.rows:
         score_rows(s, r, log, move.rows)

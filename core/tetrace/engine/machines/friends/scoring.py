@@ -2,9 +2,9 @@
 
 from tetrace.engine import clears
 from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import WON, Log, count_clear, note, pay, reason
+from tetrace.engine.ledger import WON, Log, count_clear, note, pay_more, reason
 from tetrace.engine.machines.friends.records import COMBOS, HEIGHT, LEVELS, Rules, State
-from tetrace.engine.moves import MINI_SPIN, Move, accept
+from tetrace.engine.moves import MINI_SPIN, MOST_EARLIER_ROWS, Move, accept
 
 CREDIT_POINTS = 100
 
@@ -24,7 +24,7 @@ def level_index(s: State) -> int:
 def score_drop(s: State, r: Rules, log: Log, hard: bool, rows: int) -> None:
     """Pay for rows dropped, whatever the level."""
     points = rows * wide(r.hard_points if hard else r.soft_points)
-    pay(s, log, HARD_DROP if hard else SOFT_DROP, points, rows)
+    pay_more(s, log, HARD_DROP if hard else SOFT_DROP, points, rows)
 
 
 @inner
@@ -59,9 +59,10 @@ def close_piece(s: State, r: Rules, log: Log) -> None:
 
 def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
     """Score one event of the calculator."""
-    accept(move, spins=bool(r.spins), ends=(), soft=HEIGHT + 1, hard=HEIGHT + 1, **clears.MARKS)
+    drops = {"soft": HEIGHT + 1, "earlier": MOST_EARLIER_ROWS, "hard": HEIGHT + 1}
+    accept(move, spins=bool(r.spins), ends=(), **drops, **clears.MARKS)
     clears.resume(s, move)
-    score_drop(s, r, log, False, move.mark("soft"))
+    score_drop(s, r, log, False, move.mark("earlier") + move.mark("soft"))
     score_drop(s, r, log, True, move.mark("hard"))
     s.spin = move.spin
     score_rows(s, r, log, move.rows)

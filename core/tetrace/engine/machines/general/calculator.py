@@ -9,10 +9,9 @@ from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.scoring import score_clear
 from tetrace.engine.machines.general.stages import conclude, full_bonus, pay_stage
 from tetrace.engine.machines.general.state import CLEAR, FALLING, STAGE_WON, TOPPED_OUT, State
-from tetrace.engine.moves import LIFE_LOST, STAGE_CLEAR, Move
+from tetrace.engine.moves import LIFE_LOST, MOST_EARLIER_ROWS, STAGE_CLEAR, Move
 from tetrace.errors import TetraceError
 
-MOST_EARLIER_ROWS = 999  # kicks can lift a piece for another soft drop
 _OF_A_PIECE = {"soft", "earlier", "hard", "fall", "height", "hidden", "peeked"}
 
 

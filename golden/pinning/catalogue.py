@@ -1,0 +1,152 @@
+"""The pages of docs/ that are made from the variant files, and from the machines' rules."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import tetrace
+from pinning import GOLDEN
+from tetrace.engine import machines
+from tetrace.engine.schema import Choice, Flag, Number, Rule, Table
+from tetrace.variants.describe import details
+
+_OPENING = """\
+# The catalogue
+
+<!-- Made from variants/*.toml by `python golden/regenerate.py`. Edit those, not this page. -->
+
+tetrace plays {count} variants. The {exact} that are **frame-exact** match recordings of the
+original on every frame. The others also play frame by frame, from published descriptions.
+
+Every rule has a grade. Timing, randomizer and scoring each take the grade of their weakest rule.
+
+| Grade | Meaning |
+|---|---|
+| verified | A recording in [golden/recorded](../golden/README.md) shows it. |
+| documented | A source states it of this game. |
+| assumed | Neither: it is borrowed from a related game, seen only in a clone, or not known. |
+
+`tetrace variants ID` lists every rule with its value and its evidence. Options are keyword
+arguments in Python, and `--set NAME=VALUE` on the command line. You can also
+[write a variant of your own](variant-files.md).
+
+## At a glance
+
+| Id | Game | Frame-exact | Timing | Randomizer | Scoring |
+|---|---|---|---|---|---|
+"""
+_RULES_OPENING = """\
+# The rules of each machine
+
+<!-- Made from the engine by `python golden/regenerate.py`. Do not edit this page. -->
+
+These are the keys that a [variant file](variant-files.md) may have under `[rules]`, and that
+`--set` can change. A rule with no default must be stated or inherited, unless its condition is not
+met. A *built in* rule takes evidence but no value.
+"""
+_LINK = re.compile(r"https?://[^\s;]+")
+
+
+def _row(facts: dict[str, Any]) -> str:
+    link = f"[`{facts['id']}`](#{facts['id'].replace('.', '')})"
+    cells = [link, facts["name"], "yes" if facts["frame_exact"] else "", *facts["grades"].values()]
+    return f"| {' | '.join(cells)} |\n"
+
+
+def _option(option: dict[str, Any]) -> str:
+    usual = option["value"]
+    if option["choices"]:
+        values = ", ".join(f"**{c}**" if c == usual else c for c in option["choices"])
+    else:
+        values = f"**{json.dumps(usual)}**"
+    return f"`{option['name']}` ({values}): {option['about']}"
+
+
+def _sources(variant: tetrace.Variant) -> str:
+    """Each page that a rule cites, in any preset, as a link named after its site."""
+    claims = list(variant.definition.own.values())
+    for preset in variant.definition.presets.values():
+        claims += [claim for choice in preset.choices.values() for claim in choice.values()]
+    links = sorted({link for claim in claims for link in _LINK.findall(claim.source)})
+    parts = []
+    for site, group in groupby(links, lambda link: link.split("/")[2].removeprefix("www.")):
+        first, *others = group
+        parts += [
+            " ".join([f"[{site}](<{first}>)", *map("[{}](<{}>)".format, range(2, 99), others)])
+        ]
+    return ", ".join(parts)
+
+
+def _section(variant: tetrace.Variant, facts: dict[str, Any]) -> Iterator[str]:
+    yield f"\n### {variant.id}\n\n"
+    about = [f"{variant.name}.", f"{variant.family}.", f"{variant.frame_rate:g} frames a second."]
+    about += [f"Also named `{alias}`." for alias in facts["aliases"]]
+    if parent := variant.definition.extends:
+        about.append(f"What it does not state is assumed to be as in `{parent}`.")
+    yield " ".join(about) + "\n\n"
+    if facts["recorded_from"]:
+        yield f"- Recorded from {facts['recorded_from']}.\n"
+    if sources := _sources(variant):
+        yield f"- Sources: {sources}.\n"
+    for axis in facts["grades"]:
+        rules = [rule for rule in facts["rules"] if rule["axis"] == axis]
+        assumed = [f"`{rule['name']}`" for rule in rules if rule["grade"] == "assumed"]
+        if assumed:
+            listed = "every rule" if len(assumed) == len(rules) else ", ".join(assumed)
+            yield f"- Assumed in {axis}: {listed}.\n"
+    options = list(map(_option, facts["options"]))
+    for heading, items in ("Options", options), ("Not modelled", facts["not_modelled"]):
+        if items:
+            yield f"- {heading}:\n"
+            yield from (f"  - {item}.\n" for item in items)
+
+
+def _catalogue() -> str:
+    every = {variant: details(variant) for variant in tetrace.catalogue()}
+    exact = sum(variant.frame_exact for variant in every)
+    parts = [_OPENING.format(count=len(every), exact=exact), *map(_row, every.values())]
+    parts.append("\n## The variants\n\nAn option's default is in bold.\n")
+    for variant, facts in every.items():
+        parts += _section(variant, facts)
+    return "".join(parts)
+
+
+def _values(kind: Any) -> str:
+    if isinstance(kind, Number):
+        return f"{kind.low:,} to {kind.high:,}"
+    if isinstance(kind, Choice):
+        return ", ".join(f'"{word}"' for word in kind.words)
+    if type(kind) is Table:
+        return f"a list of {'up to ' * kind.open_ended}{kind.length}, each {_values(kind.item)}"
+    if isinstance(kind, Table):
+        return f"by level: {_values(kind.item)}"
+    if isinstance(kind, Flag) or kind is None:
+        return "true or false" if kind else "built in"
+    said = re.split(r"\.(?:\s|$)|; stored", kind.__doc__)[0]  # a kind of one machine's own
+    return " ".join(re.sub(r"^[A-Z](?=[a-z]*\b)", lambda first: first[0].lower(), said).split())
+
+
+def _rule_row(name: str, rule: Rule) -> str:
+    when = [
+        f"`{key}` is {' or '.join(map(json.dumps, values))}"
+        for key, values in (rule.when or {}).items()
+    ]
+    about = f"{rule.about}. Only if {' and '.join(when)}." if when else f"{rule.about}."
+    default = "" if rule.default is None else json.dumps(rule.default)
+    return f"| `{name}` | {rule.axis} | {_values(rule.kind)} | {default} | {about} |\n"
+
+
+def _rules() -> str:
+    parts = [_RULES_OPENING]
+    for name in machines.NAMES:
+        ids = ", ".join(f"`{v.id}`" for v in tetrace.catalogue() if v.machine.name == name)
+        parts += [f"\n## {name}\n\nRuns {ids}.\n\n"]
+        parts += ["| Rule | Counts in | Values | Default | Meaning |\n|---|---|---|---|---|\n"]
+        parts += [_rule_row(*each) for each in machines.load(name).schema.items()]
+    return "".join(parts)
+
+
+_DOCS = GOLDEN.parent / "docs"
+PAGES = {_DOCS / "catalogue.md": _catalogue, _DOCS / "variant-rules.md": _rules}
