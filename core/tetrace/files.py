@@ -37,6 +37,19 @@ def parse_json(text: str | bytes) -> Any:
         raise TetraceError(f"not valid JSON: {error}") from None
 
 
+def names_a_folder(path: PathLike) -> bool:
+    """Whether it is one already, or ends with a slash."""
+    return os.fspath(path).endswith(("/", os.sep)) or os.path.isdir(path)  # noqa: PTH112
+
+
+def make_folder(path: PathLike) -> None:
+    """Make it, with its parents, unless it is there."""
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise TetraceError(f"{path}: cannot make the folder: {error.strerror}") from None
+
+
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes `path`'s place only once it is complete."""

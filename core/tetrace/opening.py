@@ -10,11 +10,11 @@ from tetrace import variants
 from tetrace.engine import supply
 from tetrace.engine.board import top_row
 from tetrace.engine.ledger import STARTING_SCORE, Log, write
+from tetrace.engine.machine import POWER_ON
 from tetrace.engine.records import Records, clone, from_fields, to_fields, whole
 from tetrace.errors import TetraceError, place, quote
 from tetrace.variants import Variant
 
-POWER_ON = "power-on"
 _POSITION = ("level", "score", "lines", "board")
 _EMPTY_MARKS = ". _0"
 

@@ -101,7 +101,7 @@ def test_a_double_tuck_on_level_18():
     deep = next(each for each in found if each.cells == ((0, 18), (0, 19), (1, 18), (1, 19)))
     assert (deep.kind, deep.window) == ("tuck", 1)  # two taps in the three frames of one row
     for slower in (
-        tetrace.placements(game, das_only=True),
+        tetrace.placements(game, das=True),
         tetrace.placements(new("nes", "O", level=19, board=LEDGE)),
     ):
         assert slower.complete and deep.cells not in [each.cells for each in slower]
@@ -130,13 +130,13 @@ def test_an_empty_field(piece, count):
 @given(
     piece=st.sampled_from("TJZOSLI"),
     tap_rate=st.sampled_from([None, 6, 12, 13.5, 20]),
-    das_only=st.booleans(),
+    das=st.booleans(),
     reaction=st.integers(0, 20),
 )
-def test_the_buttons_keep_to_the_limits(piece, tap_rate, das_only, reaction):
+def test_the_buttons_keep_to_the_limits(piece, tap_rate, das, reaction):
     game = new("nes", piece, level=19, board=ROUGH)
     game.run(["D", ""])
-    found = tetrace.placements(game, tap_rate=tap_rate, das_only=das_only, reaction=reaction)
+    found = tetrace.placements(game, tap_rate=tap_rate, das=das, reaction=reaction)
     check_replays(game, found)
     free = {each.cells: each.frames for each in tetrace.placements(game)}
     for each in found:
@@ -148,7 +148,7 @@ def test_the_buttons_keep_to_the_limits(piece, tap_rate, das_only, reaction):
             period = round(8 * game.variant.frame_rate / tap_rate) / 8
             assert all(j - i > period - 1 for i, j in itertools.pairwise(taps))
             assert not len(taps) or taps[-1] - taps[0] >= (len(taps) - 1) * period
-        for button in (LEFT, RIGHT) if das_only else ():
+        for button in (LEFT, RIGHT) if das else ():
             assert np.count_nonzero(pressed & button) <= 1
 
 

@@ -1,12 +1,11 @@
 """`tetrace demo`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tetrace.cli import options, output, report
-from tetrace.cli.quirks import check_png, quirk_json
+from tetrace.cli.quirks import quirk_json
 
 _NEXT_STEPS = (
     ("tetrace replay YOUR.fm2 --ledger", "explain every point of your own movie"),
@@ -18,9 +17,7 @@ _NEXT_STEPS = (
 
 
 def demo(
-    out: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT", help="Where to write the picture.")
-    ] = Path("tetrace-demo.png"),
+    out: Annotated[str, options.picture("Where to write the picture.")] = "tetrace-demo.png",
     as_json: options.Json = False,
 ) -> None:
     """Replay a bundled NES game, show five famous quirks, and draw them."""
@@ -28,12 +25,11 @@ def demo(
     from tetrace.research.demo import tour
     from tetrace.research.quirks import spell
 
-    check_png(out)
     seen = tour()
     save_png(seen.image(), out)
     if as_json:
         quirks = [quirk_json(quirk) for quirk in seen.quirks]
-        output.as_json(report.game_json(seen.game) | {"quirks": quirks, "picture": str(out)})
+        output.as_json(report.game_json(seen.game) | {"quirks": quirks, "picture": out})
     else:
         report.print_game(seen.game)
         output.say()

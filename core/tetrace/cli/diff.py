@@ -80,10 +80,7 @@ def diff(
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Leave out a column, or buttons; may be repeated."),
     ] = None,
-    out: Annotated[
-        str | None,
-        typer.Option("--output", "-o", metavar="OUT", help="Write the two side by side as a PNG."),
-    ] = None,
+    out: Annotated[str | None, options.picture("Draw the two side by side.")] = None,
     scale: Annotated[int, typer.Option(metavar="N", help="The picture's, from 1 to 32.")] = 3,
     extra: options.Extra = None,
     as_json: options.Json = False,
@@ -99,8 +96,6 @@ def diff(
     def as_recorded(path: str) -> bool:
         return not (variant_b or settings_b) and bool(research.recorded_columns(path))
 
-    if out is not None and not out.lower().endswith(".png"):
-        raise TetraceError(f"{out}: the picture is a PNG, so name it .png")
     first = a if as_recorded(a) else read(a)
     if b is None and first is not a and not (variant_b or settings_b or offset_b is not None):
         raise TetraceError(

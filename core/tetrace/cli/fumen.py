@@ -31,8 +31,8 @@ def fumen(
     with place(movie.source):
         next(playback.scenes(game, buttons, [frame]))  # plays up to that frame
         code = to_fumen(game, comment)
-    for warning in game.warnings[:1]:
-        output.warn(f"not exact from frame {warning.frame:,}: {warning.reason}")
+    for doubt in playback.doubts(game):
+        output.warn(doubt)
     if as_json:
         output.as_json({"variant": game.variant.id, "frame": frame, "fumen": code})
     else:

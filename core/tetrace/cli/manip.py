@@ -8,6 +8,7 @@ import typer
 from tetrace.cli import options, output
 from tetrace.cli.position import Position, takes_position
 from tetrace.errors import TetraceError
+from tetrace.files import make_folder, names_a_folder
 
 if TYPE_CHECKING:
     from tetrace.research.manip import Pick
@@ -45,11 +46,8 @@ def _boards(
     ranked = garbage_boards(game.variant, level=game.level, height=height, delays=delays, by=by)
     best = ranked[: whole("--top", top, 1, 1 << 20)]
     files = {} if out is None else {out: best[0]}
-    if out is not None and (out.endswith(("/", "\\")) or Path(out).is_dir()):
-        try:
-            Path(out).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise TetraceError(f"{out}: cannot make the folder: {error.strerror}") from None
+    if out is not None and names_a_folder(out):
+        make_folder(out)
         files = {str(Path(out, f"board-{n}.fm2")): each for n, each in enumerate(best, 1)}
     for path, each in files.items():
         write_movie(each.movie, path)

@@ -34,6 +34,18 @@ Threads = Annotated[int | None, typer.Option("--threads", help="Threads. Default
 Level = Annotated[int | None, typer.Option("--level", help="The level to start on.")]
 
 
+def png_name(path: str | None) -> str | None:
+    """A callback for options that name a picture: it refuses before any long work."""
+    if path is not None and not path.lower().endswith(".png"):
+        raise TetraceError(f"{path}: the picture is a PNG, so name it .png")
+    return path
+
+
+def picture(help: str) -> Any:
+    """The option `-o` of a command that draws one picture."""
+    return typer.Option("--output", "-o", metavar="OUT.png", help=help, callback=png_name)
+
+
 def parse_settings(pairs: list[str] | None) -> dict[str, Any]:
     """The switches of `--set`. A value is JSON (`3`, `true`, `[1, 2]`) or else plain text."""
     settings: dict[str, Any] = {}

@@ -6,7 +6,6 @@ import typer
 
 from tetrace.cli import options, output
 from tetrace.cli.position import Position, takes_position
-from tetrace.errors import TetraceError
 
 
 @takes_position
@@ -16,8 +15,8 @@ def placements(
         float | None,
         typer.Option(metavar="HZ", help="The most presses a second of each thumb, such as 12.5."),
     ] = None,
-    das_only: Annotated[
-        bool, typer.Option("--das-only", help="Press Left and Right only once each, and hold them.")
+    das: Annotated[
+        bool, typer.Option("--das", help="Press Left and Right only once each, and hold them.")
     ] = False,
     reaction: Annotated[
         int, typer.Option(metavar="N", help="Frames of play before the buttons can change.")
@@ -25,9 +24,7 @@ def placements(
     opposites: Annotated[
         bool, typer.Option("--opposites", help="Allow Left and Right together, as a TAS does.")
     ] = False,
-    out: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="OUT.png", help="Draw them all.")
-    ] = None,
+    out: Annotated[str | None, options.picture("Draw them all.")] = None,
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:
@@ -35,12 +32,10 @@ def placements(
     from tetrace.formats.typed import spell_buttons
     from tetrace.research import placements as research
 
-    if out is not None and not out.lower().endswith(".png"):
-        raise TetraceError(f"{out}: the picture is a PNG, so name it .png")
     found = research.placements(
         position.game,
         tap_rate=tap_rate,
-        das_only=das_only,
+        das=das,
         reaction=reaction,
         opposites=opposites,
         threads=threads,

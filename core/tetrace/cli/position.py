@@ -71,7 +71,7 @@ class Position:
         """What limits how far the position can be trusted, a line for each cause."""
         from tetrace.research import playback
 
-        return playback.doubts(self.game, self.game.frame + self.game.variant.machine.first_row)
+        return playback.doubts(self.game)
 
 
 def _refuse(options: dict[str, Any], what: str) -> None:

@@ -95,10 +95,7 @@ def quirks(
     movie: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Save its movie to this .csv, .xz or .gz.")
     ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="OUT", help="Save before and after to this .png."),
-    ] = None,
+    out: Annotated[str | None, options.picture("Draw it, before and after.")] = None,
     settings: options.Settings = None,
     as_json: options.Json = False,
 ) -> None:
@@ -109,8 +106,6 @@ def quirks(
     switches = options.parse_settings(settings)
     if name is None and (movie or out or switches):
         raise TetraceError("--movie, -o and --set need the NAME of one quirk")
-    if out:
-        check_png(out)
     found = [demonstrate(each, switches) for each in (entries() if name is None else [name])]
     if movie:
         write_movie(found[0].plays[0].movie, movie)
@@ -128,9 +123,3 @@ def quirks(
             output.say(f"Wrote {path}")
     if not all(quirk.reproduced for quirk in found):
         raise typer.Exit(1)
-
-
-def check_png(path: Path) -> None:
-    """Refuse a name that promises another kind of file."""
-    if path.suffix.lower() != ".png":
-        raise TetraceError(f"{path}: the picture is a PNG, so name it .png")

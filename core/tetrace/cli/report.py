@@ -18,13 +18,9 @@ def entry_json(entry: "Entry") -> dict[str, Any]:
     return {key: getattr(entry, key) for key in ("frame", "reason", "points", "quirk", "banked")}
 
 
-def _caveat(game: "Game") -> str | None:
-    """What is assumed of the randomizer does not matter where the pieces were supplied."""
-    return game.variant.caveat(*(("timing", "scoring") if game._opening.supplied else ()))
-
-
 def game_json(game: "Game") -> dict[str, Any]:
     """Everything that `print_game` shows, and the ledger."""
+    from tetrace.research import playback
     from tetrace.research.summary import summarise
 
     plain = ("score", "uncapped_score", "banked", "lines", "level", "over", "exact")
@@ -33,7 +29,7 @@ def game_json(game: "Game") -> dict[str, Any]:
         "frames": game.frame,
         "seconds": round(game.frame / game.variant.frame_rate, 3),
         **{key: getattr(game, key) for key in plain},
-        "caveat": _caveat(game),
+        "caveat": playback.caveat(game),
         "warnings": [{"frame": entry.frame, "reason": entry.reason} for entry in game.warnings],
         "games": [asdict(summary) for summary in summarise(game)],
         "ledger": [entry_json(entry) for entry in game.ledger],
@@ -93,6 +89,8 @@ def print_game(game: "Game", *, ledger: bool = False) -> None:
 
 def print_doubts(game: "Game") -> None:
     """Whether the result is exact, and if it is not, why."""
+    from tetrace.research import playback
+
     warnings = game.warnings
     for entry in warnings[:_MOST_WARNINGS_SHOWN]:
         output.say(f"Warning: frame {entry.frame:,}: {entry.reason}.", "yellow")
@@ -102,5 +100,5 @@ def print_doubts(game: "Game") -> None:
         output.say(f"The result is not certain from frame {warnings[0].frame:,} on.")
     elif game.exact:
         output.say(f"Frame-exact: {game.variant.id} matches recordings of the original.")
-    if caveat := _caveat(game):
+    if caveat := playback.caveat(game):
         output.say(caveat)

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from tetrace.research.estimates import Estimate, Spread
     from tetrace.research.simulation import Simulation
 
-_LONG_DROUGHT = 13  # pieces with no I, as players count one
-
 
 def _option(panel: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, rich_help_panel=panel, **more)
@@ -48,6 +46,8 @@ def _row(label: str, spread: "Spread", fine: str = ",.1f", whole: str = ",.0f") 
 
 
 def _print(simulation: "Simulation", seconds: float) -> None:
+    from tetrace.research.audit import DROUGHT
+
     games, variant = simulation.games, simulation.variant
     output.say(
         f"{variant.id}: {games:,} games, {simulation.frames:,} frames, {seconds:.1f} s", "bold"
@@ -74,8 +74,8 @@ def _print(simulation: "Simulation", seconds: float) -> None:
     )
     output.say()
     waits = simulation.droughts
-    long = sum(waits[_LONG_DROUGHT:])
-    output.say(f"Droughts: {long:,} of {sum(waits):,} waits for an I took {_LONG_DROUGHT}+ pieces.")
+    long = sum(waits[DROUGHT:])
+    output.say(f"Droughts: {long:,} of {sum(waits):,} waits for an I took {DROUGHT}+ pieces.")
     output.say("Brackets hold 95% confidence intervals. Quirks are in points a game.")
     if simulation.unfinished:
         output.say(f"{simulation.unfinished:,} games were cut off by --max-frames.")
@@ -101,7 +101,9 @@ def simulate(
     ] = None,
     no_drop: Annotated[bool, _option("Player", "--no-drop", help="Let pieces fall.")] = False,
     csv: Annotated[Path | None, _option("Files", help="Write one row a game.")] = None,
-    histogram: Annotated[Path | None, _option("Files", help="Draw one measure as a PNG.")] = None,
+    histogram: Annotated[
+        str | None, _option("Files", help="Draw one measure as a PNG.", callback=options.png_name)
+    ] = None,
     measure: Annotated[str, _option("Files", help="What the histogram shows.")] = "score",
     movie: Annotated[Path | None, _option("Files", help="Write the first game as a movie.")] = None,
     device: options.Device = "cpu",

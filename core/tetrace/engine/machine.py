@@ -19,6 +19,8 @@ from tetrace.engine.schema import Rule
 from tetrace.engine.supply import Encoder
 from tetrace.engine.tricks import Tricks
 
+POWER_ON = "power-on"  # the start of a game that goes through its menus
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Machine:

@@ -33,9 +33,7 @@ class Int:
     low: int = -_SHORT
     high: int = _SHORT
     shape: tuple[int, ...] = ()
-    bits: int | None = (
-        None  # 8 or 16 keeps a board small; otherwise 32, or 64 if the range needs it
-    )
+    bits: int | None = None  # 8 or 16 keeps a board small; by default 32, or 64 if needed
 
     @property
     def storage(self) -> "Int":

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from tetrace import variants
+from tetrace.engine.machine import POWER_ON
 from tetrace.errors import TetraceError, TetraceWarning, quote
 from tetrace.files import parse_json
-from tetrace.formats.movie import NO_MENUS, POWER_ON, Movie
+from tetrace.formats.movie import NO_MENUS, Movie
 
 FORMAT = 1
 SEPARATORS = ",;\t|"

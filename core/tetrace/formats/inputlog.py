@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetrace.engine.buttons import Buttons
+from tetrace.engine.machine import POWER_ON
 from tetrace.errors import TetraceError, place, quote
-from tetrace.formats.movie import POWER_ON, Movie, check_length
+from tetrace.formats.movie import Movie, check_length
 from tetrace.formats.source import Source
 
 RESET, OTHER_PAD, NO_FRAME = 0x100, 0x200, 0x400

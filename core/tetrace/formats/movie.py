@@ -7,7 +7,6 @@ from typing import Any
 from tetrace.engine.buttons import Buttons
 from tetrace.errors import TetraceError
 
-POWER_ON = "power-on"
 MAX_FRAMES = 20_000_000  # 92 hours at 60 frames a second; real movies reach two million
 NO_MENUS = (
     "this game's menus are not modelled, so it cannot be played from power-on: give the first "

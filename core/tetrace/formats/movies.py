@@ -13,11 +13,13 @@ from numpy.typing import ArrayLike
 
 from tetrace import variants
 from tetrace.engine.buttons import SPELLINGS, to_buttons
-from tetrace.errors import TetraceError, place, quote
+from tetrace.engine.machine import POWER_ON
+from tetrace.engine.records import whole
+from tetrace.errors import TetraceError, place
 from tetrace.files import PathLike, writing
 from tetrace.formats import archive, bk2, fm2, header, mmo, programs, trace, typed, vbm
 from tetrace.formats.header import warn
-from tetrace.formats.movie import NO_MENUS, POWER_ON, Movie, check_length
+from tetrace.formats.movie import NO_MENUS, Movie, check_length
 from tetrace.formats.source import BLOCK, Source, reading, unpacked
 
 # Rows by which an emulator's power-on lags FCEUX's, as the converter famiconv has them.
@@ -168,14 +170,6 @@ def _read_typed(source: Source, name: str, variant: str | None) -> Movie:
     return header.apply(top, Movie(buttons, None, source=name, format="typed"), variant)
 
 
-def _whole(name: str, value: object, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer):
-        raise TetraceError(f"{name} must be a whole number, not {quote(value)}")
-    if not least <= int(value) <= most:
-        raise TetraceError(f"{name} must be from {least:,} to {most:,}, not {quote(value)}")
-    return int(value)
-
-
 def _with_settings(movie: Movie, settings: Mapping[str, Any]) -> Movie:
     given = {name: value for name, value in settings.items() if value is not None}
     lists = variants.find(movie.variant).machine.supplies if movie.variant else ["pieces"]
@@ -188,7 +182,7 @@ def _with_settings(movie: Movie, settings: Mapping[str, Any]) -> Movie:
 def _from_first_frame(movie: Movie, first_frame: int, seed: int | None) -> Movie:
     if movie.start != POWER_ON:
         raise TetraceError("a first frame is for movies from power-on; this one starts in play")
-    first = _whole("the first frame", first_frame, 0, max(len(movie.buttons) - 1, 0))
+    first = whole("the first frame", first_frame, 0, max(len(movie.buttons) - 1, 0))
     if seed is None and not movie.supplied and not any("seed" in name for name in movie.settings):
         raise TetraceError(
             "the menus that pick the pieces are skipped, so give the pieces (--pieces) or the "
@@ -213,7 +207,7 @@ def _with_start(movie: Movie, options: Mapping[str, Any]) -> Movie:
 
 def _offset(movie: Movie, format: str, offset: int | None) -> int:
     if offset is not None:
-        return _whole("the offset", offset, -MAX_OFFSET, MAX_OFFSET)
+        return whole("the offset", offset, -MAX_OFFSET, MAX_OFFSET)
     played = movie.variant and movie.start == POWER_ON and movie.obstacle is None
     if not played or format not in OFFSETS:
         return 0

@@ -72,9 +72,8 @@ class Share:
     """A ratio of two sums over games. Its interval allows for a game's pieces being related."""
 
     def __init__(self) -> None:
-        self.games = self.part = self.whole = self.part_part = self.part_whole = (
-            self.whole_whole
-        ) = 0
+        self.games = self.part = self.whole = 0
+        self.part_part = self.part_whole = self.whole_whole = 0  # sums of products
 
     def add(self, parts: Numbers, wholes: Numbers) -> None:
         parts, wholes = parts.astype(np.int64), wholes.astype(np.int64)

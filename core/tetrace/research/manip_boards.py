@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from tetrace import variants
 from tetrace.engine.buttons import START
+from tetrace.engine.machine import POWER_ON
 from tetrace.engine.records import whole
 from tetrace.engine.search.handling import Stepper
 from tetrace.errors import TetraceError, unknown
-from tetrace.formats.movie import POWER_ON, Movie
+from tetrace.formats.movie import Movie
 from tetrace.research import playback
 from tetrace.research.search_course import menu_route
 

@@ -181,7 +181,7 @@ def placements(
     game: Game,
     *,
     tap_rate: float | None = None,
-    das_only: bool = False,
+    das: bool = False,
     reaction: int = 0,
     opposites: bool = False,
     threads: int | None = None,
@@ -191,7 +191,7 @@ def placements(
     Args:
         game: The position. It is left as it is.
         tap_rate: The most presses a second of each thumb: one has the directions, one the rest.
-        das_only: Left and Right may each be pressed once, and held for as long as needed.
+        das: Left and Right may each be pressed once, and held for as long as needed.
         reaction: Frames of play for which the buttons stay as they are.
         opposites: Left and Right may be down together, as in a TAS.
         threads: All cores by default. The result is the same for any number.
@@ -204,7 +204,7 @@ def placements(
             f"not {quote(tap_rate)}"
         )
     reaction = whole("the reaction time", reaction, 0, LONGEST_REACTION)
-    limits = Limits(tap_rate, bool(das_only), reaction, bool(opposites))
+    limits = Limits(tap_rate, bool(das), reaction, bool(opposites))
     found = placements_search.find(game, limits, trials)
     if found.first is None or not found.landings:
         raise TetraceError("no piece lands from this position: the game is paused, or about to end")

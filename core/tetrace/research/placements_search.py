@@ -36,7 +36,7 @@ class Limits(NamedTuple):
     """What the player may do. See `tetrace.placements`."""
 
     tap_rate: float | None = None
-    das_only: bool = False
+    das: bool = False
     reaction: int = 0
     opposites: bool = False
 
@@ -80,9 +80,9 @@ def _set_up(game: Game, steering: Steering, limits: Limits) -> tuple[Records, ND
         beats = round(BEAT * game.variant.frame_rate / limits.tap_rate)
         search.tap_beats = beats if beats > BEAT else 0
     search.drops = hard | r.soft_button
-    search.single_use = SHIFTS if limits.das_only else 0
+    search.single_use = SHIFTS if limits.das else 0
     search.tapped = hard | (0 if steering.turns_held else turns)
-    if steering.taps_suffice and not (search.tap_beats or limits.das_only or limits.opposites):
+    if steering.taps_suffice and not (search.tap_beats or limits.das or limits.opposites):
         search.tapped_in_play = SHIFTS
     choices = {
         shift | turn | drop

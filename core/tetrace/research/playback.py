@@ -9,6 +9,7 @@ from tetrace.engine import columns as text
 from tetrace.engine.buttons import SPELLINGS, Buttons, to_buttons
 from tetrace.engine.records import Records, whole
 from tetrace.engine.scene import Scene
+from tetrace.engine.schema import SCORING, TIMING
 from tetrace.errors import TetraceError, place, quote
 from tetrace.files import PathLike
 from tetrace.formats.movie import MAX_FRAMES, Movie
@@ -130,11 +131,16 @@ def scenes(game: Game, buttons: Buttons, frames: Iterable[int]) -> Iterator[Scen
         yield game._scene()
 
 
-def doubts(game: Game, frame: int) -> list[str]:
-    """What limits how far a game can be trusted up to `frame`, a line for each cause."""
+def caveat(game: Game) -> str | None:
+    """The variant's caveat. What is assumed of the randomizer is moot if pieces are supplied."""
+    return game.variant.caveat(*((TIMING, SCORING) if game._opening.supplied else ()))
+
+
+def doubts(game: Game, frame: int | None = None) -> list[str]:
+    """What limits how far a game can be trusted, or up to `frame`: a line for each cause."""
     lines = [
         f"not certain from frame {entry.frame:,} on: {entry.reason}"
         for entry in game.warnings[:1]
-        if entry.frame <= frame
+        if frame is None or entry.frame <= frame
     ]
-    return lines + list(filter(None, [game.variant.caveat()]))
+    return lines + list(filter(None, [caveat(game)]))

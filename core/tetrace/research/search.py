@@ -13,10 +13,11 @@ import numpy as np
 from tetrace import variants
 from tetrace.devices.cpu import MAX_THREADS, usable_cores
 from tetrace.engine.buttons import Buttons
+from tetrace.engine.machine import POWER_ON
 from tetrace.engine.records import LONG, whole
 from tetrace.errors import TetraceError, quote
 from tetrace.files import PathLike
-from tetrace.formats.movie import POWER_ON, Movie
+from tetrace.formats.movie import Movie
 from tetrace.formats.movies import write_movie
 from tetrace.game import Game
 from tetrace.progress import Progress, reporting

@@ -13,7 +13,7 @@ from tetrace.engine.buttons import Buttons
 from tetrace.engine.ledger import CLEAR_NAMES, REASONS, Entry
 from tetrace.engine.records import whole
 from tetrace.errors import TetraceError, TetraceWarning, place, quote, unknown
-from tetrace.files import PathLike
+from tetrace.files import PathLike, make_folder, names_a_folder
 from tetrace.formats.movie import MAX_FRAMES, Movie
 from tetrace.game import Game
 from tetrace.render.canvas import check_scale, check_size
@@ -115,7 +115,7 @@ def _choose(
 
 
 def _form(out: PathLike) -> str:
-    if os.fspath(out).endswith(("/", os.sep)) or os.path.isdir(out):  # noqa: PTH112
+    if names_a_folder(out):
         return FOLDER
     suffix = Path(out).suffix.lower()
     if suffix not in (".png", ".gif"):
@@ -172,7 +172,9 @@ def snapshot(
         save_png(contact_sheet(images, captions, columns=columns, scale=scale), out)
     else:
         if form == FOLDER:
-            files = _numbered_files(out, chosen, len(str(played[-1])))
+            make_folder(out)
+            digits = len(str(played[-1]))
+            files = [str(Path(out, f"frame-{frame:0{digits}}.png")) for frame in chosen]
         for file, scene in zip(files, scenes, strict=True):
             save_png(draw(scene, scale), file)
     return Snapshots(form, chosen, files, game)
@@ -188,11 +190,3 @@ def _captions(game: Game, frames: Sequence[int]) -> list[str]:
             some = [entry for entry in some if entry.kind != "clear"]
         captions.append("\n".join(map(str, some)))
     return captions
-
-
-def _numbered_files(folder: PathLike, frames: Sequence[int], digits: int) -> list[str]:
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise TetraceError(f"{folder}: cannot make the folder: {error.strerror}") from None
-    return [str(Path(folder, f"frame-{frame:0{digits}}.png")) for frame in frames]

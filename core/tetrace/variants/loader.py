@@ -252,7 +252,7 @@ def _with_settings(definition: Definition, settings: Mapping[str, Any]) -> dict[
             continue
         if name not in schema or schema[name].kind is None:
             settable = [key for key, rule in schema.items() if rule.kind]
-            raise unknown("setting", name, [*definition.presets, *settable])
+            raise unknown("switch", name, [*definition.presets, *settable])
         if name not in claims or claims[name].value != value:
             claims[name] = Claim(value, ASSUMED, "changed by a setting")
     return claims
