@@ -1,4 +1,3 @@
-import _thread
 import threading
 
 import numpy as np
@@ -75,7 +74,7 @@ def test_ctrl_c_stops_a_long_run_with_every_game_whole(threads):
 
     def interrupt(share):
         shares.append(share)
-        _thread.interrupt_main()
+        raise KeyboardInterrupt
 
     before = threading.active_count()
     with pytest.raises(KeyboardInterrupt):
