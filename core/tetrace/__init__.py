@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from tetrace.research.calculator import compare, score
     from tetrace.research.diff import diff
     from tetrace.research.manip import manip
-    from tetrace.research.manip_boards import garbage_boards
+    from tetrace.research.manip.boards import garbage_boards
     from tetrace.research.placements import placements
     from tetrace.research.playback import replay
     from tetrace.research.possible import possible
@@ -46,7 +46,7 @@ _HOMES = {
     "catalogue": "variants",
     "compare": "research.calculator",
     "diff": "research.diff",
-    "garbage_boards": "research.manip_boards",
+    "garbage_boards": "research.manip.boards",
     "load": "game",
     "manip": "research.manip",
     "new": "game",

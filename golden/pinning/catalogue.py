@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 import tetrace
-from pinning import GOLDEN
+from pinning import GOLDEN, quirks
 from tetrace.engine import machines
 from tetrace.engine.schema import Choice, Flag, Number, Rule, Table
 from tetrace.variants.describe import details
@@ -149,4 +149,8 @@ def _rules() -> str:
 
 
 _DOCS = GOLDEN.parent / "docs"
-PAGES = {_DOCS / "catalogue.md": _catalogue, _DOCS / "variant-rules.md": _rules}
+PAGES = {
+    _DOCS / "catalogue.md": _catalogue,
+    _DOCS / "variant-rules.md": _rules,
+    _DOCS / "quirks.md": quirks.page,
+}

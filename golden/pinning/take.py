@@ -9,7 +9,7 @@ import tetrace
 from tetrace.engine.board import fits
 from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B, to_keys
 from tetrace.players import new_minds, style_of
-from tetrace.research.trial import record_player
+from tetrace.research.simulation.trial import record_player
 
 PAD = (LEFT, RIGHT, DOWN, UP, A, B, SELECT)
 LONGEST_WAIT = 3000  # frames; more than any fall or tally

@@ -11,7 +11,7 @@ import tetrace
 from support import command, needs
 from tetrace.engine.machines.nes.randomizer import OFFSETS, pick
 from tetrace.research import simulation
-from tetrace.research.estimates import Distribution, Share, Z
+from tetrace.research.simulation.estimates import Distribution, Share, Z
 
 # In 64ths, as StackRabbit has them (credited there to Adrien Wu and HydrantDude).
 NEXT_PIECE = {

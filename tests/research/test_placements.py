@@ -14,7 +14,8 @@ from tetrace import TetraceError
 from tetrace.engine import board
 from tetrace.engine.buttons import DIRECTIONS, DOWN, LEFT, RIGHT, UP, A, B
 from tetrace.engine.hints import Steering
-from tetrace.research import placements_search, placements_trials, playback
+from tetrace.research import playback
+from tetrace.research.placements import frontier, trials
 
 MOVIE = RECORDED / "nes-ntsc" / "ntsc-a18-das.csv.xz"
 LEDGE = ["##........", "..........", ".........."]  # two cells deep, and as high as an O
@@ -168,7 +169,7 @@ def test_between_pieces_it_places_the_coming_one():
 
 
 def test_threads_change_nothing(monkeypatch):
-    monkeypatch.setattr(placements_trials, "_WORTH_A_THREAD", 100)
+    monkeypatch.setattr(trials, "_WORTH_A_THREAD", 100)
     game = new("nes", "L", level=18, board=ROUGH)
     one, three = (tetrace.placements(game, threads=threads) for threads in (1, 3))
     assert [(p.buttons.tobytes(), p.window) for p in one] == [
@@ -179,7 +180,7 @@ def test_threads_change_nothing(monkeypatch):
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
     game = new("nes", "O", level=10, board=["#########.", "..#######.", "..#######."])
     whole = tetrace.placements(game)
-    monkeypatch.setattr(placements_search, "EXACT_BRANCHES", 100)
+    monkeypatch.setattr(frontier, "EXACT_BRANCHES", 100)
     thinned = tetrace.placements(game)
     check_replays(game, thinned)
     assert [each.cells for each in thinned] == [each.cells for each in whole]

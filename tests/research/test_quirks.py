@@ -13,7 +13,6 @@ import tetrace
 from support import RECORDED, ROOT, command
 from tetrace.engine.ledger import REASONS
 from tetrace.research import quirks
-from tetrace.research.quirks.page import page
 
 ENTRIES = quirks.entries()
 each_quirk = pytest.mark.parametrize("name", ENTRIES)
@@ -145,8 +144,3 @@ def test_quirks_and_the_calculator_never_import_numba():
         "sys.exit(sum(map(main, runs)) or 'numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], cwd=ROOT / "core", check=True, capture_output=True)
-
-
-def test_the_page_is_current():
-    written = (ROOT / "docs" / "quirks.md").read_text(encoding="utf-8")
-    assert written == page(), "run: python -m tetrace.research.quirks.page docs/quirks.md"

@@ -37,7 +37,7 @@ def _boards(
     from tetrace.engine.records import whole
     from tetrace.formats.movies import write_movie
     from tetrace.formats.typed import spell_buttons
-    from tetrace.research.manip_boards import garbage_boards
+    from tetrace.research.manip.boards import garbage_boards
 
     game, movie = position.game, position.movie
     if game.frame or movie is None or movie.supplied or set(movie.start) - {"level"}:

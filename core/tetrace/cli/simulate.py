@@ -12,8 +12,8 @@ from tetrace.cli import options, output
 from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
-    from tetrace.research.estimates import Estimate, Spread
     from tetrace.research.simulation import Simulation
+    from tetrace.research.simulation.estimates import Estimate, Spread
 
 
 def _option(panel: str, *names: str, **more: Any) -> Any:
@@ -118,7 +118,7 @@ def simulate(
     from tetrace.formats.movies import write_movie
     from tetrace.players import Bot
     from tetrace.research import simulation
-    from tetrace.research.cluster import dask_executor
+    from tetrace.research.simulation.cluster import dask_executor
     from tetrace.variants import find
 
     given = {"tap_rate": tap_rate, "reaction": reaction, "style": style}

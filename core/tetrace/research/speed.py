@@ -11,7 +11,7 @@ from tetrace.devices.cpu import usable_cores
 from tetrace.engine.records import clone, words
 from tetrace.game import new
 from tetrace.players import new_minds, style_of
-from tetrace.research.trial import record_player
+from tetrace.research.simulation.trial import record_player
 
 _FRAMES = 1 << 14  # of each game in one pass
 _GAMES_A_THREAD = 1024

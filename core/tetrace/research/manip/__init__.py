@@ -19,9 +19,9 @@ from tetrace.engine.supply import entries_of, piece_number
 from tetrace.errors import TetraceError, place
 from tetrace.formats.typed import parse_buttons
 from tetrace.game import Game
-from tetrace.research import placements_search
-from tetrace.research.placements_search import Cells
-from tetrace.research.placements_trials import LONGEST, Trials, as_rows
+from tetrace.research.placements import frontier
+from tetrace.research.placements.frontier import Cells
+from tetrace.research.placements.trials import LONGEST, Trials, as_rows
 
 MAX_DELAY = 240  # frames, for one piece
 MAX_RUN = 20  # wanted pieces
@@ -171,7 +171,7 @@ def _lowest(game: Game, trials: Trials) -> bytes:
     """The quickest buttons to a low place with few holes under it."""
     if not game._get("active"):
         return b""
-    landings = placements_search.find(game, placements_search.Limits(), trials).landings
+    landings = frontier.find(game, frontier.Limits(), trials).landings
     filled = game.board
 
     def badness(cells: Cells) -> int:

@@ -17,8 +17,8 @@ from tetrace.engine.records import whole
 from tetrace.errors import TetraceError
 from tetrace.game import new
 from tetrace.research import calculator
-from tetrace.research.possible_routes import CELLS, CLEARS, PLAIN, GaveUp, Routes, pieces_for
-from tetrace.research.possible_scorer import MAX_SCORE, NONE, Range, Scorer
+from tetrace.research.possible.routes import CELLS, CLEARS, PLAIN, GaveUp, Routes, pieces_for
+from tetrace.research.possible.scorer import MAX_SCORE, NONE, Range, Scorer
 
 POSSIBLE, IMPOSSIBLE, UNDECIDED = "possible", "impossible", "undecided"
 MAX_LINES = 5000  # the calculator takes no more pieces than that needs in the widest field

@@ -14,9 +14,9 @@ from tetrace.engine.records import Records, clone, whole
 from tetrace.engine.scene import Figure
 from tetrace.errors import TetraceError, quote
 from tetrace.game import Game
-from tetrace.research import placements_search
-from tetrace.research.placements_search import Cells, Limits
-from tetrace.research.placements_trials import LONGEST, Trials, as_rows
+from tetrace.research.placements import frontier
+from tetrace.research.placements.frontier import Cells, Limits
+from tetrace.research.placements.trials import LONGEST, Trials, as_rows
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -166,7 +166,7 @@ def _kind(game: Game, first: Records, cells: Cells, buttons: Buttons) -> str:
     return kind
 
 
-def _limit(found: placements_search.Found, unproved: int) -> str | None:
+def _limit(found: frontier.Found, unproved: int) -> str | None:
     doubts = [] if found.complete else ["a placement may be missing"]
     doubts += [f"{unproved} may have a faster way"] if unproved else []
     if not doubts:
@@ -205,7 +205,7 @@ def placements(
         )
     reaction = whole("the reaction time", reaction, 0, LONGEST_REACTION)
     limits = Limits(tap_rate, bool(das), reaction, bool(opposites))
-    found = placements_search.find(game, limits, trials)
+    found = frontier.find(game, limits, trials)
     if found.first is None or not found.landings:
         raise TetraceError("no piece lands from this position: the game is paused, or about to end")
     if flag := int(found.first[0].ran_out):

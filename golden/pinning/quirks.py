@@ -1,17 +1,14 @@
-"""The page of quirks. `python -m tetrace.research.quirks.page docs/quirks.md` writes it."""
+"""The page of quirks, made by demonstrating them."""
 
-import sys
 import textwrap
 
-from tetrace.files import writing
 from tetrace.formats.typed import spell_buttons
 from tetrace.research.quirks import BASES, Quirk, quirks, spell
 
 _INTRODUCTION = """\
 # Quirks
 
-<!-- Generated from core/tetrace/research/quirks/quirks.toml. Edit that, and then run:
-     python -m tetrace.research.quirks.page docs/quirks.md -->
+<!-- Made from research/quirks/quirks.toml by `python golden/regenerate.py`. Do not edit it. -->
 
 `tetrace quirks` demonstrates {count} bugs and oddities. Each is played frame by frame from a
 prepared position, beside a contrast: the same play with the quirk switched off, in a sibling game,
@@ -76,8 +73,3 @@ def page() -> str:
     index = "\n".join(f"| [{q.name}](#{q.name}) | `{q.variant}` | {q.title} |" for q in found)
     introduction = _INTRODUCTION.format(count=len(found), bases=bases, index=index)
     return "\n".join([introduction, *map(_section, found)])
-
-
-if __name__ == "__main__":
-    with writing(sys.argv[1]) as file:
-        file.write(page().encode())

@@ -20,7 +20,7 @@ from tetrace.engine.hints import Steering
 from tetrace.engine.records import Records, clone, dtype_of
 from tetrace.engine.scene import Cell
 from tetrace.game import Game
-from tetrace.research.placements_trials import LONGEST, Trials
+from tetrace.research.placements.trials import LONGEST, Trials
 
 EXACT_BRANCHES = 12_000_000  # each is one frame from one state
 MOST_BRANCHES = 40_000_000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tetrace.engine.moves import LIFE_LOST, NO_SPIN, PERFECT_CLEAR, Move
 from tetrace.engine.records import Records
-from tetrace.research.possible_scorer import NONE, Range, Scorer, shown
+from tetrace.research.possible.scorer import NONE, Range, Scorer, shown
 
 MOST_EVENTS_SCORED = 16_000  # past that, only some of the states with each line count are kept
 MOST_STEPS = 40_000  # of one search for a total

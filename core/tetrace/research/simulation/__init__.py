@@ -20,8 +20,8 @@ from tetrace.formats.movie import MAX_FRAMES, Movie
 from tetrace.opening import prepare
 from tetrace.players import Player, check_player
 from tetrace.progress import Progress, reporting
-from tetrace.research.estimates import Distribution, Estimate, Share, Spread
-from tetrace.research.trial import Chunk, Trial
+from tetrace.research.simulation.estimates import Distribution, Estimate, Share, Spread
+from tetrace.research.simulation.trial import Chunk, Trial
 from tetrace.variants import Variant
 
 if TYPE_CHECKING:
