@@ -122,6 +122,15 @@ def test_b_type_in_play_has_the_garbage_that_the_menus_give():
     assert game.board[8:].any() and np.array_equal(game.board, console.board)
 
 
+@pytest.mark.parametrize(("before", "after"), [("03004C", "03104C"), ("999950", "A00950")])
+def test_the_b_type_bonus_has_no_cap_and_keeps_stray_digits(before, after):
+    blocked = "1FF" * 20
+    start = {"phase": "falling", "game_type": "B", "level": 1, "score": before, "board": blocked}
+    game = tetrace.new("nes", start=start)
+    game.run(np.zeros(1000, np.uint8))
+    assert f"{game._get('score_digits'):06X}" == after
+
+
 def test_colours_follow_the_level_and_glitch_from_138():
     def colours(level, variant="nes"):
         return tetrace.new(variant, level=level)._scene().look.tiles

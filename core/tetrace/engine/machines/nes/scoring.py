@@ -186,9 +186,9 @@ def pay_select_cheat(s: State, log: Log) -> None:
 
 @inner
 def pay_instalment(s: State, log: Log) -> None:
-    """100 points of the B-type bonus, which has no cap."""
-    s.score_digits = digits_of(s.score + 100)
-    pay(s, log, BONUS, 100)
+    """100 points of the B-type bonus, which has no cap and leaves the low byte alone."""
+    s.score_digits = add_round(wide(s.score_digits), 0x100)
+    pay(s, log, BONUS, value_of(s.score_digits) - s.score)
 
 
 def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
