@@ -79,6 +79,7 @@ def search(
     """
     from tetrace.formats.typed import spell_buttons
     from tetrace.research import search as searching
+    from tetrace.research.search.goals import goal_name
 
     found: list[Found] = []
 
@@ -91,11 +92,11 @@ def search(
     status = 0
     try:
         limits = {"seconds": seconds, "width": width, "seed": search_seed, "threads": threads}
-        keywords = _start(position) | limits | {"output": out, "improved": improved}
+        keywords: dict[str, Any] = _start(position) | limits | {"output": out, "improved": improved}
         searching.search(goal, progress=True, **keywords)
     except KeyboardInterrupt:
         status = INTERRUPTED
-    name = searching.goal_name(goal)
+    name = goal_name(goal)
     if not found:
         if as_json:
             output.as_json({"goal": name, "frames": None, "output": None})

@@ -90,6 +90,8 @@ def learn_handling(
                 shift, fall, after = 0 if abs(shift) > 1 else shift, FLOOR, states
             if abs(shift) > 1 or fall < 0 or (script[0] & (LEFT | RIGHT) and not shift):
                 continue
+            if len(script) > 1 and play(after, (0, LEFT))["x"][-1] == after["x"][0]:
+                continue  # it has left the game paused
             after = centred(after)
             if (seen := behaviour(after)) not in grips:
                 if len(found) == GRIPS:

@@ -1,7 +1,8 @@
 """What a board is worth, in frames.
 
-The search works at one *window*: the rows in which it means to make its next clear. A board's worth
-is a first guess, from tables, and a correction that is learnt as the search goes.
+A judge works towards one *window*: the rows of the next clear. A board's worth is a first guess,
+from tables, and a correction that is learnt as the search goes. Corrections are kept for patches
+of the board, so what is learnt about one board serves all that share a patch with it.
 """
 
 from typing import Annotated, Any, Protocol
@@ -15,55 +16,65 @@ FRAME = 256  # worth is counted in these parts of a frame
 PATTERNS = 1 << MAX_WIDTH
 PATCHES = 16
 LESSON_BITS = 18  # the corrections of one patch
+LESSONS = PATCHES << LESSON_BITS  # of one school
 LESSON_LIMIT = 30_000
+SPAN_ROWS = 4
+
+_BY_ROW = Int(shape=(ROWS,))
+_BY_PATTERN = Int(shape=(PATTERNS,))
 
 
 class Judge(Protocol):
     """The tables for one window. Rows are numbered as in a state's `rows`."""
 
-    first: int  # the window's rows
-    last: int
-    lowest: int  # the last row that has a worth
+    last: int  # the window's lowest row
+    fewest_rows: int  # that a piece may fill at once
+    footing: int  # the lowest row that will ever be cleared
     visible: int  # the first row that is not hidden
     floor: int  # the row after the field's last
     width: int
-    row_worth: Annotated[Ints, Int(shape=(ROWS, PATTERNS), bits=16)]
-    hole_cost: Annotated[Ints, Int(shape=(PATTERNS,))]  # by the empty cells that have a roof
-    sealed_cost: Annotated[Ints, Int(shape=(PATTERNS,))]  # more, if nothing can slide in
-    span_cost: Annotated[
-        Ints, Int(shape=(PATTERNS,))
-    ]  # a row under the window, by what holds it up
-    patch_top: int  # the rows that corrections look at, as one number
+    row_worth: Annotated[Ints, Int(shape=(ROWS, PATTERNS))]
+    wanted: Annotated[Ints, _BY_ROW]  # the cells that have to be filled
+    hole_cost: Annotated[Ints, _BY_PATTERN]  # by those of them that are empty under a roof
+    sealed_cost: Annotated[Ints, _BY_PATTERN]  # more, if nothing can slide in
+    span_cost: Annotated[Ints, _BY_PATTERN]  # of a row under the footing, by the columns held up
+
+    school: int  # judges of the same school share their corrections
+    patch_top: int  # the rows that corrections look at, which make one number
     patch_rows: int
     patch_count: int
     patches: Annotated[Ints, Int(0, LONG, (PATCHES,))]  # each is a mask on that number
-    lessons: Annotated[Ints, Int(shape=(PATCHES << LESSON_BITS,), bits=16)]
 
 
 @inner
-def guess(j: Judge, rows: Any, top: int) -> int:
-    """The tables' worth of a board that is empty above row `top`."""
-    worth = roof = 0
-    for y in range(top, j.last + 1):
-        row = wide(rows[at(y)])
-        worth += j.row_worth[at(y), at(row)]
-        if y >= j.visible:
-            holes = roof & ~row
-            roof |= row
-            if holes:
-                opening = ~roof & (1 << j.width) - 1
-                near = (opening << 1 | opening >> 1) & holes
-                sealed = holes & ~(near | near << 1 | near >> 1)
-                worth -= j.hole_cost[at(holes)] + j.sealed_cost[at(sealed)]
-    for y in range(max(top, j.last + 1), j.lowest + 1):
+def rows_worth(j: Judge, rows: Any, first: int, stop: int) -> int:
+    """What these rows are worth, each by itself."""
+    worth = 0
+    for y in range(first, stop):
         worth += j.row_worth[at(y), at(rows[at(y)])]
-    props = wide(rows[at(j.last)])
-    for y in range(j.last + 1, j.floor):
-        props |= rows[at(y)]
-        if not j.span_cost[at(props)]:
-            break
-        worth -= j.span_cost[at(props)]
     return worth
+
+
+@inner
+def shape_cost(j: Judge, rows: Any) -> int:
+    """What the rows lose by the way they lie on one another: holes, and too little to build on."""
+    cost = roof = 0
+    for y in range(j.visible, min(j.footing, j.last + SPAN_ROWS) + 1):
+        row = wide(rows[at(y)])
+        holes = roof & j.wanted[at(y)] & ~row
+        roof |= row
+        if holes:
+            opening = ~roof & (1 << j.width) - 1
+            near = (opening << 1 | opening >> 1) & holes
+            sealed = holes & ~(near | near << 1 | near >> 1)
+            cost += j.hole_cost[at(holes)] + j.sealed_cost[at(sealed)]
+        if y == j.last:  # the clear will take this roof away
+            roof = 0
+    props = wide(rows[at(j.footing)])
+    for y in range(j.footing + 1, min(j.footing + 1 + SPAN_ROWS, j.floor)):
+        props |= rows[at(y)]
+        cost += j.span_cost[at(props)]
+    return cost
 
 
 @inner
@@ -77,26 +88,26 @@ def picture(j: Judge, rows: Any) -> int:
 
 @inner
 def lesson(j: Judge, cells: int, patch: int) -> int:
-    """The index in `lessons` for what one patch sees."""
+    """Where the correction is for what one patch sees."""
     seen = cells & j.patches[at(patch)]
     mixed = (seen & 0x3FFFFFFF) * 0x9E3779B1 + (seen >> 30) * 0x85EBCA6B
-    return patch << LESSON_BITS | (mixed ^ mixed >> 29) >> 13 & (1 << LESSON_BITS) - 1
+    slot = (mixed ^ mixed >> 29) >> 13 & (1 << LESSON_BITS) - 1
+    return at(j.school * LESSONS + (patch << LESSON_BITS) + slot)
 
 
 @inner
-def correction(j: Judge, cells: int) -> int:
+def correction(j: Judge, lessons: Any, cells: int) -> int:
     """What has been learnt about boards that look like this."""
     total = 0
     for patch in range(j.patch_count):
-        total += j.lessons[at(lesson(j, cells, patch))]
+        total += wide(lessons[lesson(j, cells, patch)])
     return total
 
 
 @inner
-def correct(j: Judge, cells: int, wanted: int, rate: int) -> None:
-    """Move the correction for this picture towards `wanted`, by `rate` parts in 256."""
-    parts = 256 * max(j.patch_count, 1)
-    change = ((wanted - correction(j, cells)) * rate + parts // 2) // parts
+def correct(j: Judge, lessons: Any, cells: int, change: int) -> None:
+    """Change the correction for this picture, in equal shares."""
+    share = (2 * change + j.patch_count) // max(2 * j.patch_count, 1)
     for patch in range(j.patch_count):
-        index = at(lesson(j, cells, patch))
-        j.lessons[index] = max(min(j.lessons[index] + change, LESSON_LIMIT), -LESSON_LIMIT)
+        index = lesson(j, cells, patch)
+        lessons[index] = max(min(wide(lessons[index]) + share, LESSON_LIMIT), -LESSON_LIMIT)

@@ -14,7 +14,7 @@ from tetrace.engine.search.handling import Stepper
 from tetrace.errors import TetraceError, unknown
 from tetrace.formats.movie import Movie
 from tetrace.research import playback
-from tetrace.research.search_course import menu_route
+from tetrace.research.search.starts import menu_route
 
 MAX_DELAY = 120  # frames; the ways to share it between the screens grow with its square
 RANKINGS = {

@@ -1,120 +1,23 @@
 """What a search finds out about a game before it begins, all by stepping the engine."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tetrace.engine.board import cells_of
-from tetrace.engine.buttons import START, Buttons
 from tetrace.engine.common import TURNS, I
 from tetrace.engine.records import LONG, Records, clone, dtype_of
-from tetrace.engine.search.beam import LEVELS, PATIENCE, Course, drop_keys
+from tetrace.engine.search.course import LEVELS, POINT_BITS, TETRIS, Course
 from tetrace.engine.search.handling import ROWS, Stepper, learn_handling
 from tetrace.engine.search.judging import FRAME
 from tetrace.engine.search.steering import Move
-from tetrace.engine.tricks import Script
 from tetrace.errors import TetraceError
-from tetrace.game import Game, new
-from tetrace.research.search_tables import P
+from tetrace.game import new
+from tetrace.research.search.starts import dropped, entered, starts_in_play
 from tetrace.variants import Variant
 
-TETRIS = 4  # rows
 LEVELS_AHEAD = 30  # that are measured; later ones are taken to be like the last
-MENU_PLACES = 20_000
-MENU_DELAYS = 12  # frames that may be spent on the menus, for the sake of the first pieces
-STRIDE = 64  # frames played at a time while waiting
-
-
-@dataclass(frozen=True)
-class Start:
-    """A state with a piece in play, and the buttons that lead to it."""
-
-    buttons: Buttons
-    states: Records
-
-
-def _until(play: Stepper, states: Records, keys: Any, done: Any) -> tuple[Records, int] | None:
-    """The first state for which `done` holds, and the frames to it; `keys` gives each frame's."""
-    if done(states)[0]:
-        return states, 0
-    for first in range(0, PATIENCE, STRIDE):
-        tape = play(states, [keys(frame) for frame in range(first, first + STRIDE)])
-        for frame in np.flatnonzero(done(tape))[:1].tolist():
-            return tape[frame : frame + 1], first + frame + 1
-        states = tape[-1:]
-    return None
-
-
-def _entered(play: Stepper, states: Records) -> tuple[Records, int] | None:
-    return _until(play, states, lambda _: 0, lambda tape: tape["active"] | tape["over"])
-
-
-def starts_in_play(game: Game) -> list[Start]:
-    """The game as it is, once it has a piece that moves."""
-    play = Stepper(game._opening.rules)
-    for wake in ((), (0, START)):  # it may be paused
-        states = play(game._states, wake)[-1:] if wake else game._states
-        found = _entered(play, states)
-        if found and not found[0]["over"][0] and _dropped(play, found[0]):
-            return [Start(np.array([*wake, *[0] * found[1]], np.uint8), clone(found[0]))]
-    raise TetraceError("no piece can be played from this position")
-
-
-def starts_from_menus(game: Game, variant: Variant, level: int) -> list[Start]:
-    """The quickest way to a game on this level, and the same with waits that change the pieces."""
-    play = Stepper(game._opening.rules)
-    route = menu_route(game, play, variant.rules[0], level)
-    presses = [frame for frame, keys in enumerate(route) if keys & START]
-    starts = []
-    for early in range(MENU_DELAYS + 1):
-        for late in range(MENU_DELAYS + 1 - early):
-            buttons = list(route)
-            for frame, wait in ((presses[-1], late), (presses[0], early)):
-                buttons[frame:frame] = [buttons[frame - 1] & ~START if frame else 0] * wait
-            chosen = play(game._states, buttons)[-1:]
-            # The first piece is shown before the game reads its buttons.
-            found = _until(play, chosen, lambda _: 0, lambda tape: tape["active"] & ~tape["over"])
-            if found:
-                wait = _until_moving(play, found[0])
-                buttons += [0] * (found[1] + wait)
-                starts.append(
-                    Start(np.array(buttons, np.uint8), play(game._states, buttons)[-1:].copy())
-                )
-    return starts
-
-
-def _until_moving(play: Stepper, states: Records) -> int:
-    """The frames before a piece that is in play answers to the buttons."""
-    key = int(play.rules[0].turn_up) | 64
-    for wait in range(STRIDE):
-        if play(states, [0] * wait + [key])["x"][-1] != states["x"][0]:
-            return wait
-    return 0
-
-
-def menu_route(game: Game, play: Stepper, r: Any, level: int) -> Script:
-    """A breadth-first search of the menus."""
-    menu = game.variant.machine.tricks.menu
-    assert menu
-    queue: list[tuple[Records, Script, Any]] = [(game._states, (), menu(game._states[0], r, level))]
-    seen = set()
-    for states, route, here in queue:
-        for keys in here.buttons:
-            after = play(states, (keys,))
-            there = menu(after[0], r, level)
-            if there.arrived:
-                return (*route, keys)
-            if there.place not in seen and len(seen) < MENU_PLACES:
-                seen.add(there.place)
-                queue.append((after, (*route, keys), there))
-    raise TetraceError(f"the menus of {game.variant.id} do not lead to level {level}")
-
-
-def _dropped(play: Stepper, states: Records) -> tuple[Records, int] | None:
-    r, locks = play.rules[0], states["locks"][0]
-    return _until(play, states, lambda f: drop_keys(r, f), lambda tape: tape["locks"] != locks)
 
 
 class Survey:
@@ -133,8 +36,8 @@ class Survey:
 
     def _after(self, states: Records) -> tuple[Records, int]:
         """Drop the piece. Gives the game as the next one enters, and the frames between the two."""
-        landed = _dropped(self.play, states)
-        return (landed and _entered(self.play, landed[0])) or (states, 0)
+        landed = dropped(self.play, states)
+        return (landed and entered(self.play, landed[0])) or (states, 0)
 
     def _fill(self, level: int, top: int, rows: int, full: bool = True) -> tuple[Records, int]:
         """Stand an I piece in a well that ends `rows` rows from `top`, and let it lock."""
@@ -145,7 +48,7 @@ class Survey:
         states = self._new(level)
         try:
             states = clone(new(self.variant, level=int(states["level"][0]), board=board)._states)
-            states = clone((_entered(self.play, states) or (states,))[0])
+            states = clone((entered(self.play, states) or (states,))[0])
         except TetraceError:
             return states, 0
         turn = next(t for t in range(TURNS) if len({x for x, _ in cells_of(r, I, t)}) == 1)
@@ -211,15 +114,9 @@ def lay_course(
                 handlings.append(handling)
         c.handling[each] = len(handlings) - 1
         if score is not None:
-            c.point_worth[each] = (FRAME << 16) // survey.tetris_points(near)
+            c.point_worth[each] = (FRAME << POINT_BITS) // survey.tetris_points(near)
     c.row_worth = 0 if rows is None else FRAME // TETRIS
-    c.children, c.below, c.piece_key, c.margin, c.depth = (
-        P["children"],
-        P["below"],
-        P["piecekey"],
-        P["margin"] * FRAME,
-        P["depth"],
-    )
+    c.first_rows = start["rows_cleared"][0]
     scripts = ((), *tricks.delays)
     delays = np.zeros(len(scripts), dtype_of(Move))
     for delay, script in zip(delays, scripts, strict=True):

@@ -1,11 +1,13 @@
 """The search for the quickest way to a goal: passes of a beam that widens until time is up."""
 
 import math
-import re
+import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from tetrace import variants
 from tetrace.devices.cpu import MAX_THREADS, usable_cores
 from tetrace.engine.buttons import Buttons
 from tetrace.engine.machine import POWER_ON
-from tetrace.engine.records import LONG, whole
+from tetrace.engine.records import whole
 from tetrace.errors import TetraceError, quote
 from tetrace.files import PathLike
 from tetrace.formats.movie import Movie
@@ -22,15 +24,13 @@ from tetrace.formats.movies import write_movie
 from tetrace.game import Game
 from tetrace.progress import Progress, reporting
 from tetrace.research import playback
-from tetrace.research.search_plans import Schedule, plan_beams
+from tetrace.research.search.goals import Goal, goal_from, goal_name, last_row
+from tetrace.research.search.plans import plan_beams
+from tetrace.research.search.schedule import MAX_WIDTH, Schedule
 
-MAXOUT = 999_999
-MOST_LINES = 10_000
 DEFAULT_SECONDS = 60
 MOST_SECONDS = 1_000_000
-MAX_WIDTH = 1 << 20
 GRACE = 3  # seconds that are left for searching, however long compiling took
-_GOAL = re.compile(r"(lines|score)\s*[=: ]\s*([0-9][0-9,_]{0,24})")
 
 
 @dataclass(frozen=True)
@@ -58,70 +58,6 @@ class Found:
     seconds: float
 
 
-@dataclass(frozen=True)
-class Goal:
-    """A score to reach or a count of rows cleared, as the game's state has them."""
-
-    name: str
-    score: int | None = None
-    rows: int | None = None
-
-    def met(self, game: Game, buttons: Buttons) -> Buttons:
-        """Play `buttons`, which must meet the goal on their last frame, and any wait for a win."""
-        game.run(buttons[:-1])
-        early = self._holds(game)
-        game.run(buttons[-1:])
-        if early or not self._holds(game):
-            raise TetraceError(f"the search's way to {self.name} did not replay: please report it")
-        if self.name != "b-type":
-            return buttons
-        twin = game.copy()
-        twin.run(np.zeros(playback.RUN_OUT_HORIZON, np.uint8))
-        wins = [entry.frame for entry in twin.events[len(game.events) - 1 :] if entry.kind == "won"]
-        if not wins:
-            raise TetraceError("this game is not won when its lines reach 0: try lines=N")
-        idle = np.zeros(max(wins[0] - _row(game), 0), np.uint8)
-        game.run(idle)
-        return np.concatenate([buttons, idle])
-
-    def _holds(self, game: Game) -> bool:
-        if self.score is not None:
-            return game.score >= self.score
-        return game._get("rows_cleared") >= (self.rows or 0)
-
-
-def _row(game: Game) -> int:
-    """The trace's number for the frame played last."""
-    return game.frame - 1 + game.variant.machine.first_row
-
-
-def goal_name(goal: object) -> str:
-    """The one spelling of a goal."""
-    text = goal.strip().lower() if isinstance(goal, str) else ""
-    if text.replace("-", "") in ("maxout", "btype"):
-        return "maxout" if text[0] == "m" else "b-type"
-    if match := _GOAL.fullmatch(text):
-        number = int(re.sub("[,_]", "", match[2]))
-        return f"{match[1]}={whole(match[1], number, 1, MOST_LINES if text[0] == 'l' else LONG)}"
-    raise TetraceError(f"the goal {quote(goal)} is none of maxout, b-type, lines=N and score=N")
-
-
-def _goal(name: str, s: Any, r: Any) -> Goal:
-    """The goal in terms of the state `s`, in which the search begins."""
-    kind, _, number = name.partition("=")
-    if kind in ("lines", "b-type"):
-        rows = int(number or s.lines)
-        if not rows:
-            raise TetraceError("b-type needs a game that counts its lines down to 0")
-        return Goal(name, rows=int(s.rows_cleared) + rows)
-    score = int(number or MAXOUT)
-    if score > r.highest_score:
-        raise TetraceError(f"this game's score stops at {int(r.highest_score):,}")
-    if s.score >= score:
-        raise TetraceError(f"the score is already {int(s.score):,}")
-    return Goal(name, score=score)
-
-
 def _open(
     position: Any, goal: str, level: int | None, settings: dict[str, Any]
 ) -> tuple[Game, Movie | None, variants.Variant]:
@@ -129,24 +65,26 @@ def _open(
     if isinstance(position, Game | Movie):
         movie = position if isinstance(position, Movie) else None
         game = position.copy() if isinstance(position, Game) else playback.replay(position, extra=0)
-        if not game._get("in_menus") and (level is not None or settings):
+        if game._get("in_menus"):
+            settings = _with_mode(game.variant, goal, settings)
+        elif level is not None or settings:
             raise TetraceError("a level and switches are for a new game, not for one under way")
-    else:
-        plain = variants.find(position)
-        movie = Movie(np.zeros(0, np.uint8), plain.reference, POWER_ON, source="the search")
-        game = None
-        if plain.machine.tricks.menu is None:
-            movie = replace(movie, start={} if level is None else {"level": level})
-    machine = (game.variant if game else plain).machine
-    if goal == "b-type" and "mode" in machine.schema and (not game or game._get("in_menus")):
-        settings = {"mode": "B", **settings}
-    if game is None:
-        assert movie
-        in_menus = machine.tricks.chosen if movie.start == POWER_ON else ()
-        own = {name: value for name, value in settings.items() if name not in in_menus}
-        movie = replace(movie, settings=own)
-        game = playback.begin(movie)
+        return game, movie, variants.find(game.variant, settings)
+
+    plain = variants.find(position)
+    settings, tricks = _with_mode(plain, goal, settings), plain.machine.tricks
+    own = {name: value for name, value in settings.items() if name not in tricks.chosen}
+    movie = Movie(np.zeros(0, np.uint8), plain.reference, POWER_ON, source="the search")
+    if tricks.menu is None:
+        movie = replace(movie, start={} if level is None else {"level": level})
+    movie = replace(movie, settings=own)
+    game = playback.begin(movie)
     return game, movie, variants.find(game.variant, settings)
+
+
+def _with_mode(variant: variants.Variant, goal: str, settings: dict[str, Any]) -> dict[str, Any]:
+    b_type = goal == "b-type" and "mode" in variant.machine.schema
+    return {"mode": "B", **settings} if b_type else settings
 
 
 def _seconds(seconds: object, width: int | None) -> float:
@@ -198,7 +136,7 @@ def search(
         _check_output(movie, output)
 
     def aim(s: Any) -> Goal:
-        return _goal(name, s, variant.rules[0])
+        return goal_from(name, s, variant.rules[0])
 
     target, beams = plan_beams(game, variant, level, aim, seed)
     deadline = max(began + budget, time.monotonic() + min(budget, GRACE))
@@ -210,7 +148,7 @@ def search(
             buttons = target.met(end, buttons)
             whole_movie = movie and replace(movie, buttons=np.concatenate([movie.buttons, buttons]))
             elapsed = time.monotonic() - began
-            best = Found(name, _row(end), buttons, whole_movie, end, wide, seed, elapsed)
+            best = Found(name, last_row(end), buttons, whole_movie, end, wide, seed, elapsed)
             if output is not None and whole_movie:
                 write_movie(whole_movie, output)
             if improved:
@@ -220,10 +158,6 @@ def search(
 
 def _check_output(movie: Movie | None, output: PathLike) -> None:
     """Refuse now what could not be written later, and leave any file of that name alone."""
-    import tempfile
-    import warnings
-    from pathlib import Path
-
     if movie is None:
         raise TetraceError("a saved game has no buttons, so no movie can be written from it")
     path = Path(output)

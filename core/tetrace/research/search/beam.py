@@ -1,0 +1,211 @@
+"""One pass of the beam, from the starts to the goal, a piece a layer."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tetrace.engine.buttons import Buttons
+from tetrace.engine.ledger import new_logs
+from tetrace.engine.records import LONG, Records, clone, dtype_of, words
+from tetrace.engine.search import beam
+from tetrace.engine.search.beam import CHILDREN, SCRATCH, Node
+from tetrace.engine.search.course import PATIENCE, drop_keys
+from tetrace.engine.search.handling import Stepper
+from tetrace.engine.search.judging import LESSONS
+from tetrace.engine.search.steering import Chart, Move, shapes_of
+from tetrace.research.search.starts import Start, until
+
+CHUNK = 128  # nodes that a thread takes at a time
+STALE = 300  # layers in which a pass must get nearer to its goal
+MARK_EVERY = 12  # layers; a pass that dies out goes back to a mark
+MARKS = 4
+RETRIES = 6  # at one place
+PUPILS = 128  # the nodes of a layer that are learnt from
+USUAL = 25  # a percentile: so most boards that the beam visits gain on those that it has not
+
+History = list[Any]  # for each layer, each node's parent, delay and spot
+
+
+@dataclass
+class Layer:
+    """The nodes that have placed equally many pieces."""
+
+    bases: Records
+    moves: Records
+    nodes: Records
+
+    def __getitem__(self, part: slice) -> "Layer":
+        return Layer(self.bases[part], self.moves[part], self.nodes[part])
+
+    def copy(self) -> "Layer":
+        return Layer(clone(self.bases), clone(self.moves), clone(self.nodes))
+
+
+class Beam:
+    """The search from some starts by one plan. It learns from each pass for the next."""
+
+    def __init__(
+        self,
+        rules: Records,
+        starts: Sequence[Start],
+        course: tuple[Records, Records, Records],
+        judges: Records,
+    ) -> None:
+        self.rules, self.starts, self.judges = rules, starts, judges
+        self.courses, self.handlings, self.delays = course
+        self.shapes = shapes_of(rules[0])
+        self.lessons = np.zeros(LESSONS * (int(judges["school"].max()) + 1), np.int16)
+        self._own = threading.local()
+
+    def run(self, width: int, pool: Executor, report: Callable[[float], bool]) -> Buttons | None:
+        """The buttons of the quickest way to the goal that a beam of this width finds.
+
+        `report` hears what part of the way is done, and ends the pass by returning False.
+        """
+        rooms = [self._layer(max(width, len(self.starts))) for _ in range(2)]
+        old, layer = self._roots(), self._roots()
+        history: History = []
+        marks: list[tuple[History, Layer, Layer]] = []
+        best, give_up, furthest, stale, retries = None, LONG, 0.0, 0, RETRIES
+        while stale < STALE:
+            if not len(layer.nodes):
+                if best is not None or not retries:
+                    break
+                retries -= 1
+                self.courses["seed"] += 1
+                del marks[max(len(marks) - 1 - retries % 2, 1) :]
+                history, old, layer = list(marks[-1][0]), marks[-1][1], marks[-1][2].copy()
+            elif len(history) % MARK_EVERY == 0:
+                _prune(history)
+                marks = [*marks[1 - MARKS :], (list(history), old.copy(), layer.copy())]
+            chunks = [layer[at : at + CHUNK] for at in range(0, len(layer.nodes), CHUNK)]
+            grow = partial(self._grow, old=old, give_up=give_up)
+            list(pool.map(grow, chunks) if len(chunks) > 1 else map(grow, chunks))
+            nodes = layer.nodes
+            history.append(np.stack([nodes[name] for name in ("parent", "delay", "spot")], axis=1))
+            finishes = np.where(nodes["finish"] > 0, nodes["finish"], LONG)
+            if finishes.min() < give_up:
+                give_up, best = int(finishes.min()), _line(history, int(finishes.argmin()))
+            stale += 1
+            if (done := self._done(layer)) > furthest:
+                furthest, stale, retries = done, 0, RETRIES
+            if not report(furthest):
+                break
+            room = rooms[len(history) % 2]
+            old, layer = layer, room[: _choose(layer, room.nodes[:width])]
+            if best is None:
+                self._learn(old)
+        return None if best is None else self._buttons(best)
+
+    def warm_up(self) -> None:
+        """Compile, so that a pass takes only its own time."""
+        layer, nothing = self._roots()[:0], np.zeros(0, np.int64)
+        self._grow(layer, layer, LONG)
+        self._learn(layer)
+        beam.choose(layer.bases, layer.nodes, nothing, nothing, layer.nodes)
+
+    def _layer(self, size: int) -> Layer:
+        kinds = (self.starts[0].states.dtype, dtype_of(Move), dtype_of(Node))
+        return Layer(*(np.zeros(size, kind) for kind in kinds))
+
+    def _roots(self) -> Layer:
+        roots = self._layer(len(self.starts))
+        words(roots.bases)[:] = [words(start.states)[0] for start in self.starts]
+        roots.nodes["spot"], roots.nodes["parent"] = -1, range(len(self.starts))
+        return roots
+
+    def _grow(self, new: Layer, old: Layer, give_up: int) -> None:
+        if not hasattr(self._own, "memory"):
+            work = np.zeros(SCRATCH, new.bases.dtype)
+            self._own.memory = work, words(work), np.zeros(1, dtype_of(Chart)), new_logs(False)
+        arguments: tuple[Any, ...] = (
+            *(new.bases, words(new.bases), new.moves, new.nodes),
+            *(old.bases, words(old.bases), old.moves, old.nodes, *self._own.memory),
+            *(self.rules, self.courses, self.delays, self.shapes, self.handlings, self.judges),
+            *(self.lessons, give_up),
+        )
+        beam.grow(*arguments)
+
+    def _learn(self, layer: Layer) -> None:
+        nodes = layer.nodes
+        ahead = (nodes["outlook"] - nodes["guessed"])[nodes["count"] > 0]
+        usual = int(np.percentile(ahead, USUAL)) if len(ahead) else 0
+        pupils = nodes[:: max(len(nodes) // PUPILS, 1)].copy()
+        beam.learn(layer.bases, pupils, self.judges, self.lessons, usual)
+
+    def _done(self, layer: Layer) -> float:
+        """What part of the way to the goal the furthest node has come."""
+        first, c = self.starts[0].states[0], self.courses[0]
+        name = "score" if c.score < LONG else "rows_cleared"
+        return float((layer.bases[name].max() - first[name]) / max(c[name] - first[name], 1))
+
+    def _buttons(self, line: Sequence[Any]) -> Buttons:
+        """Grow the nodes of one line again, to get their moves."""
+        play, r, c = Stepper(self.rules), self.rules[0], self.courses[0]
+        root = line[0][0]
+        old, states = self._roots()[root : root + 1], self.starts[root].states
+        buttons = self.starts[root].buttons.tolist()
+
+        def follow(move: Any, field: str, value: int, dropping: bool = False) -> None:
+            """Play `move` and on, until a field of the state reaches a value."""
+            nonlocal states
+            script = move.keys[: move.length].tolist()
+
+            def keys(frame: int) -> int:
+                if frame < len(script):
+                    return int(script[frame])
+                return int(drop_keys(r, frame - len(script))) if dropping else 0
+
+            def ended(tape: Records) -> Any:
+                arrived = (tape["score"] >= c.score) | (tape["rows_cleared"] >= c.rows_cleared)
+                return arrived | (tape[field] >= value)
+
+            states, frames = until(play, states, keys, ended) or (states, PATIENCE)
+            buttons.extend(map(keys, range(frames)))
+
+        for (_, own, spot), (_, delay, _) in zip(line[1:], [*line[2:], (0, 0, 0)], strict=True):
+            layer = self._layer(1)
+            layer.nodes["spot"], layer.nodes["delay"] = spot, own
+            self._grow(layer, old, LONG)
+            follow(self.delays[0], "frame", layer.bases["frame"][0])
+            follow(self.delays[delay], "active", 1)
+            follow(layer.moves[0], "locks", layer.bases["locks"][0] + 1, dropping=True)
+            old = layer
+        follow(self.delays[0], "over", 1)
+        return np.array(buttons, np.uint8)
+
+
+def _choose(layer: Layer, chosen: Records) -> int:
+    """Put the best children of a layer in `chosen`. Returns how many there are."""
+    nodes = layer.nodes
+    children = np.flatnonzero(np.arange(CHILDREN) < nodes["count"][:, None])
+    if not len(children):
+        return 0
+    worth = nodes["worth"].reshape(-1)[children]
+    behind = np.minimum(worth.max() - worth, (1 << 30) - 1)
+    order = np.sort(behind << 32 | children) & 0xFFFFFFFF
+    return beam.choose(layer.bases, nodes, order, np.zeros(2 * len(chosen) + 1, np.int64), chosen)
+
+
+def _line(history: History, node: int) -> list[Any]:
+    """The ancestors of a node in the last layer, and the node itself."""
+    line = []
+    for layer in reversed(history):
+        line.append(layer[node].tolist())
+        node = line[-1][0]
+    return line[::-1]
+
+
+def _prune(history: History) -> None:
+    """Forget the nodes that have no descendants. The arrays are replaced: a mark may share them."""
+    for depth in range(len(history) - 1, 0, -1):
+        history[depth] = history[depth].copy()
+        alive, history[depth][:, 0] = np.unique(history[depth][:, 0], return_inverse=True)
+        if len(alive) == len(history[depth - 1]):
+            break
+        history[depth - 1] = history[depth - 1][alive]

@@ -1,0 +1,167 @@
+"""The first guess at what a board is worth, as tables for the compiled judges.
+
+All weights are in frames. They were tuned on the NES, and the search corrects them as it goes.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetrace.engine.common import Rules
+from tetrace.engine.records import Records, dtype_of
+from tetrace.engine.search.course import TETRIS
+from tetrace.engine.search.judging import FRAME, SPAN_ROWS, Judge
+
+CELL = 6.3  # a cell that will be cleared: a quarter of a piece
+CLEAR = 30.0  # what a clear is worth beyond its cells
+ABOVE = 0.85  # the share of CELL for one above the window
+HIDDEN = 2.0  # a cell above the field
+EDGE = 2.0  # a filled cell beside an empty one
+LOW_EDGE = 1.0  # the same, under the window
+HOLE = 30.0
+SEALED = 14.0  # more, for a hole that nothing can slide into
+WELL = 40.0  # a cell in a well
+PROP = 50.0  # nothing under the foot of a well
+CLIMB = 11.0  # a row that only holds the others up
+SPAN = 1.0  # each column too far from a prop
+HILL, HILL_FADE = 40.0, 0.4  # an empty cell behind a filled one; the share of that a row lower
+SLOPE, SLOPE_FADE = 2.5, 0.7  # for building from the walls inward
+URGE = (0.0, 2.0, 8.0, 30.0)  # a gap in a row that is kept for later, by rows under the window
+FALL = 1.5  # each row by which a window is low
+PICTURE_CELLS = 60  # that a correction can see
+
+
+class Window(NamedTuple):
+    """The rows of one clear, and the column that is kept open for the piece that makes it."""
+
+    top: int
+    size: int
+    well: int
+
+    @property
+    def last(self) -> int:
+        return self.top + self.size - 1
+
+    @property
+    def short(self) -> bool:
+        """Whether it counts on a game that takes the bottom row away with the top one."""
+        return self.size < TETRIS
+
+
+Fates = list[int | None]  # for each row, the stage that clears it; None for a mere prop
+
+
+def row_fates(windows: Sequence[Window], height: int) -> list[Fates]:
+    """The fates of the rows as each stage begins."""
+    fates: list[Fates] = [[None] * height]
+    for stage, window in reversed(list(enumerate(windows))):
+        after, own = fates[-1], [stage] * window.size
+        if window.short:
+            fates.append([*own, *after[window.size + 1 :], None])
+        else:
+            end = window.size + window.top
+            fates.append([*after[window.size : end], *own, *after[end:]])
+    return fates[:0:-1]
+
+
+def _edges(cells: NDArray[Any]) -> Any:
+    """How often a row changes between filled and empty, the walls included."""
+    return np.abs(np.diff(np.pad(cells, ((0, 0), (1, 1)), constant_values=1))).sum(axis=1)
+
+
+class Tables:
+    """Makes the judges for a plan. Its arrays have an entry for each pattern of a row."""
+
+    def __init__(self, r: Rules, windows: Sequence[Window]) -> None:
+        self.width, self.height = int(r.field_width), int(r.field_height)
+        self.hidden, self.windows = int(r.hidden_rows), windows
+        self.fates = row_fates(windows, self.height)
+        columns, middle = np.arange(self.width), self.width // 2
+        self.cells = cells = np.arange(1 << self.width)[:, None] >> columns & 1
+        self.filled, self.edges = cells.sum(axis=1), _edges(cells)
+        sides = (cells[:, :middle][:, ::-1], cells[:, middle:])
+        self.cut_off = sum((np.maximum.accumulate(s, axis=1) - s).sum(axis=1) for s in sides)
+        far = np.abs(columns - middle)
+        self.outward = cells @ (far - far.mean())
+        apart = np.abs(columns[:, None] - columns)
+        nearest = np.where(cells[:, None, :], apart, middle + 1).min(axis=2)
+        self.spans = np.maximum(nearest - 1, 0).sum(axis=1)
+
+    def judges(self) -> Records:
+        """One for each window."""
+        judges = np.zeros(len(self.windows), dtype_of(Judge))
+        schools: dict[Hashable, int] = {}
+        count, hidden = len(self.cells), self.hidden
+        for stage, (window, fates) in enumerate(zip(self.windows, self.fates, strict=True)):
+            j = judges[stage]
+            j.visible, j.floor, j.width = hidden, hidden + self.height, self.width
+            j.last = hidden + window.last
+            j.footing = hidden + max(y for y, fate in enumerate(fates) if fate is not None)
+            j.fewest_rows = window.size if len(self.windows) > 1 else 0
+            j.row_worth[:hidden, :count] = -HIDDEN * FRAME * self.filled
+            for y, fate in enumerate(fates):
+                j.row_worth[hidden + y, :count] = FRAME * self._row_worth(stage, y)
+                if fate is not None:
+                    well = 1 << self.windows[fate].well if y > window.last else 0
+                    j.wanted[hidden + y] = count - 1 & ~well
+            j.hole_cost[:count] = HOLE * FRAME * self.filled
+            j.sealed_cost[:count] = SEALED * FRAME * self.filled
+            j.span_cost[:count] = SPAN * FRAME * self.spans
+            j.school = schools.setdefault(self._school(stage), len(schools))
+            self._lay_patches(j, window)
+        return judges
+
+    def reward(self, stage: int) -> float:
+        """What the clear that ends a stage is worth: about what the board loses by it."""
+        window, after = self.windows[stage], self.windows[stage + 1 : stage + 2]
+        reward = CELL * self.width * window.size + CLEAR + CLIMB * window.short
+        if after and after[0].top < window.top - TETRIS:
+            reward += SPAN * self.spans[0] * SPAN_ROWS
+        return float(reward + FALL * max(window.last - 5, 0))
+
+    def _row_worth(self, stage: int, y: int) -> Any:
+        windows, fates, cells, filled = self.windows, self.fates[stage], self.cells, self.filled
+        window, fate = windows[stage], fates[y]
+        # The wells that pieces must pass through, down to clears that come before this row's.
+        wells = {
+            windows[f].well for f in fates[y:] if f is not None and (fate is None or f <= fate)
+        }
+        worth = -WELL * cells[:, sorted(wells)].sum(axis=1)
+        if fate is None and (len(windows) > 1 or y > window.last):
+            if y > window.last or any(later.top < window.top for later in windows[stage:]):
+                worth += CLIMB * (filled > 0)
+            if y and (over := fates[y - 1]) is not None and not windows[over].short:
+                worth -= PROP * (1 - cells[:, windows[over].well])
+        elif fate is None or y <= window.last:
+            worth += CELL * filled * (1 if y >= window.top else ABOVE)
+            worth -= EDGE * (self.edges - 2) + HILL * HILL_FADE**y * self.cut_off
+            worth += SLOPE * SLOPE_FADE**y * self.outward
+        else:
+            rest = np.delete(cells, windows[fate].well, axis=1)
+            urge = URGE[min(y - window.last, len(URGE)) - 1]
+            worth += CELL * rest.sum(axis=1) - urge * (1 - rest).sum(axis=1)
+            worth -= LOW_EDGE * _edges(rest)
+        return worth
+
+    def _school(self, stage: int) -> Hashable:
+        """Equal for stages whose boards are to be judged alike."""
+        window, fates = self.windows[stage], self.fates[stage]
+        under = [fate and self.windows[fate].well for fate in fates[window.last + 1 :][:1]]
+        climbing = stage == 0 or self.windows[stage - 1].top > window.top
+        again = window.short or self.windows[stage : stage + 2][-1] == window
+        return window, *under, climbing, again
+
+    def _lay_patches(self, j: Any, window: Window) -> None:
+        width, half = self.width, self.width // 2
+        j.patch_rows = rows = min(PICTURE_CELLS // width, 6)
+        j.patch_top = min(self.hidden + max(window.top - 2, 0), j.floor - rows)
+
+        def patch(x: int, across: int, y: int, down: int) -> int:
+            return sum((1 << across) - 1 << x + row * width for row in range(y, y + down))
+
+        patches = [patch(x, 4, 0, 4) for x in range(width - 3)]
+        patches += [patch(0, half, 0, rows), patch(half, width - half, 0, rows)]
+        patches += [patch(0, width, 3, 2), patch(0, width, 0, 3)]
+        j.patch_count, j.patches[: len(patches)] = len(patches), patches
