@@ -1,0 +1,138 @@
+"""The public surface is what surface.txt lists. Lines may be added there, but never taken away."""
+
+import dataclasses
+import inspect
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import typer
+
+import tetrace
+from support import command
+from tetrace import cli
+
+LISTED = Path(__file__).with_name("surface.txt").read_text(encoding="utf-8").splitlines()
+SAMPLES = Path(__file__).with_name("samples")
+INTERNAL = {"Variant"}  # its docstring says which members are public
+RUNS = [
+    "demo",
+    "replay movie.fm2",
+    "verify nes.csv.xz --set bcd_bug=false",
+    "diff movie.fm2 --set-b das_delay=3",
+    "convert movie.fm2 out.bk2",
+    "audit capture.ngf",
+    "fumen nes.csv.xz",
+    "snapshot movie.fm2 -o out.png",
+    "view movie.fm2 -o out.html",
+    "variants sega",
+    "score nes --score 9 none+soft=8",
+    "compare tspin",
+    "quirks bcd-soft-drop",
+    "simulate nes -n 20 --player random",
+    "bench --seconds 0 --threads 1",
+    "placements --level 29",
+    "manip --level 29 --want I",
+    "manip --boards --delays 1",
+    "possible nes --score 1200 --lines 4",
+    "search lines=4 --level 19 --width 20 -o out.csv",
+]
+# Their keys are data, such as the names of quirks.
+TABLES = {"quirks", "fields", "identity", "expected", "measured", "start", "settings"}
+TABLES |= {"piece_shares", "next_piece", "percentiles"}
+
+
+def listed(prefix):
+    return [line for line in LISTED if line.startswith(prefix)]
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
+    return str(inspect.Signature(bare))
+
+
+def members(kind):
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    names = {*(field.name for field in fields), *vars(kind), *getattr(kind, "__members__", ())}
+    names = {name for name in names if not name.startswith("_")}
+    if kind.__name__ in INTERNAL:
+        names = {name for name in names if f"`{name}`" in kind.__doc__}
+    for name in sorted(names):
+        member = vars(kind).get(name)
+        if isinstance(member, property) or inspect.isfunction(member):
+            assert member.__doc__, f"{kind.__name__}.{name} needs a docstring"
+        yield f"{kind.__name__}.{name}{signature(member) if inspect.isfunction(member) else ''}"
+
+
+def kinds_in(annotation):
+    """The project's own classes that a type names."""
+    if inspect.isclass(annotation) and annotation.__module__.startswith("tetrace."):
+        yield annotation
+    for argument in getattr(annotation, "__args__", ()):
+        yield from kinds_in(argument)
+
+
+def python_surface():
+    lines, kinds = [], []
+    for name in tetrace.__all__:
+        value = getattr(tetrace, name)
+        assert value.__doc__, f"{name} needs a docstring"
+        made_by_users = inspect.isfunction(value) or name in ("Batch", "Bot", "Movie")
+        lines.append(f"{name}{signature(value) if made_by_users else ''}")
+        result = value if inspect.isclass(value) else inspect.signature(value).return_annotation
+        kinds += kinds_in(result)
+    for kind in kinds:  # it grows, as results hold other results
+        for name, annotation in inspect.get_annotations(kind).items():
+            if not name.startswith("_") and kind.__name__ not in INTERNAL:
+                kinds += [each for each in kinds_in(annotation) if each not in kinds]
+    lines += [line for kind in dict.fromkeys(kinds) for line in members(kind)]
+    return [f"python {line}" for line in lines]
+
+
+def command_surface():
+    for name, each in typer.main.get_command(cli.build()).commands.items():
+        for parameter in each.params:
+            assert parameter.help, f"{name} {parameter.name} needs a help text"
+            yield from (f"flag {name} {flag}" for flag in parameter.opts if flag.startswith("-"))
+
+
+def key_paths(value, path=""):
+    if isinstance(value, list):
+        return {each for item in value for each in key_paths(item, path)}
+    if not isinstance(value, dict):
+        return set()
+    named = [("*" if path.split(".")[-1] in TABLES else key, item) for key, item in value.items()]
+    return {
+        each
+        for key, item in named
+        for each in {f"{path}.{key}"} | (set() if key == "*" else key_paths(item, f"{path}.{key}"))
+    }
+
+
+def json_surface(run):
+    words = shlex.split(run)
+    name = " ".join(word for word in words if word in (words[0], "--boards"))
+    keys = key_paths(command(*words, "--json").json)
+    return f"json {name}: ", sorted(f"json {name}: {key[1:]}" for key in keys)
+
+
+def test_python_names():
+    assert python_surface() == listed("python ")
+
+
+def test_flags():
+    assert list(command_surface()) == listed("flag ")
+
+
+@pytest.mark.parametrize("run", RUNS, ids=lambda run: run.split()[0])
+def test_json_keys(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(SAMPLES, tmp_path / "samples"))
+    prefix, lines = json_surface(run)
+    assert lines == listed(prefix)
+
+
+def test_every_command_has_its_keys_listed():
+    commands = {name for names in cli.COMMANDS.values() for name in names}
+    assert {run.split()[0] for run in RUNS} == commands
