@@ -125,10 +125,9 @@ def test_a_space_is_released_in_an_fm2_and_held_in_a_bk2(read):
     assert letters(read(members, offset=0)) == ["U"]
 
 
-def test_a_binary_log_shorter_than_its_length_gives_its_whole_records(read):
-    with pytest.warns(TetraceWarning, match="says length 5, but 2 rows"):
-        movie = read(f"{FM2}binary 1\nlength 5\n|".encode() + bytes([0, 1, 0, 2, 0]))
-    assert letters(movie) == ["A", "B"]
+def test_a_binary_log_shorter_than_its_length_is_cut_off(read):
+    with pytest.raises(TetraceError, match="says length 5, but 2 rows"):
+        read(f"{FM2}binary 1\nlength 5\n|".encode() + bytes([0, 1, 0, 2, 0]))
 
 
 def test_what_follows_length_is_not_input(read):

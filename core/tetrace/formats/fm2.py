@@ -12,7 +12,6 @@ import numpy as np
 from tetrace.engine.buttons import LETTERS
 from tetrace.errors import TetraceError, quote
 from tetrace.formats import inputlog
-from tetrace.formats.header import warn
 from tetrace.formats.inputlog import OTHER_PAD, RESET, Codes
 from tetrace.formats.movie import Movie, check_length
 from tetrace.formats.source import Source, decode
@@ -29,12 +28,11 @@ def recognises(text: str) -> bool:
     return re.match(r"\s*version[ \t]+\d", text, re.IGNORECASE) is not None
 
 
-def read(source: Source, name: str) -> Movie:
-    """The movie in the fm2 or fm3 file `name`."""
+def read(source: Source) -> Movie:
+    """The movie in an fm2 or fm3 file."""
     head = source.peek(inputlog.MAX_HEADER)
     log = re.search(rb"[\r\n]\|", head)
-    binary = log and re.search(rb"[\r\n]binary[ \t]+1", head[: log.start()])
-    if log and binary:
+    if log and re.search(rb"[\r\n]binary[ \t]+1", head[: log.start()]):
         text = decode(head[: log.start()]).removeprefix("\ufeff")
         pairs = inputlog.pairs(re.split("[\r\n]", text, maxsplit=inputlog.MAX_HEADER_LINES))
         header = _checked(dict(pairs))
@@ -48,10 +46,9 @@ def read(source: Source, name: str) -> Movie:
     if not len(codes) and _length(header) != 0:
         raise TetraceError("no input rows follow the header: the file is cut off or empty")
     if len(codes) < (_length(header) or 0):
-        doubt = f"cut off: the header says length {_length(header)}, but {len(codes):,} rows follow"
-        if not binary:
-            raise TetraceError(doubt)
-        warn(name, doubt)  # a binary log counts the whole records that it has
+        raise TetraceError(
+            f"cut off: the header says length {_length(header)}, but {len(codes):,} rows follow"
+        )
     comments = [value for key, value in pairs if key == "comment"]
     credits = [re.fullmatch(r"author(?:\s+(.*))?", text, re.IGNORECASE) for text in comments]
     return inputlog.emulator_movie(

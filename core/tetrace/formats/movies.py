@@ -97,7 +97,7 @@ def _open(source: Source, name: str, variant: str | None) -> Movie | trace.Trace
             raise TetraceError(f"this is {kind}")
     text = source.peek_text(BLOCK)
     if fm2.recognises(text):
-        return fm2.read(source, name)
+        return fm2.read(source)
     if "\0" in text:
         raise TetraceError(
             f"not a movie in a known format ({_FORMATS}); for an ngf capture use tetrace audit"
@@ -125,7 +125,7 @@ def _read_archive(members: archive.Archive, wrapped: bool = False) -> Movie:
     with members.open(inside[0]) as source:
         if source.peek(2) == archive.MAGIC:
             return _read_archive(archive.Archive(source), wrapped=True)
-        return vbm.read(source) if source.peek(4) == vbm.MAGIC else fm2.read(source, inside[0])
+        return vbm.read(source) if source.peek(4) == vbm.MAGIC else fm2.read(source)
 
 
 def _read_trace(opened: trace.Trace, variant: str | None) -> Movie:
