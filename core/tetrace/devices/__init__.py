@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from tetrace.engine.buttons import Buttons
 from tetrace.engine.records import Records
-from tetrace.errors import unknown
+from tetrace.errors import TetraceError, quote
 from tetrace.opening import Opening
 
-DEVICES = ("cpu", "cuda")
 Report = Callable[[float], None]  # told the share of the work that is done
 
 
@@ -46,4 +45,4 @@ def open_device(name: str, opening: Opening, threads: int | None) -> Device:
         from tetrace.devices.gpu import Gpu
 
         return Gpu(opening)
-    raise unknown("device", name, DEVICES)
+    raise TetraceError(f"unknown device {quote(name)}; choose from cpu, cuda (an NVIDIA GPU)")
