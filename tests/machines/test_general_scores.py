@@ -170,6 +170,9 @@ PROGRESS = [
     ("ibm-pc", "tetris", {"lines": 99, "level": 9}, [(103, 9)]),
     ("sega", "triple triple triple single", {}, [(3, 0), (6, 1), (9, 1), (10, 2)]),
     ("sega", "single+timeout none+timeout none", {}, [(1, 0), (1, 1), (1, 1)]),
+    ("sega", "single", {"lines": 3}, [(4, 1)]),
+    ("sega", "single", {"lines": 3, "level": 2}, [(4, 2)]),
+    ("worlds-tetris", "single", {"lines": 4}, [(5, 2)]),
     ("sega", "tetris", {"lines": 998, "level": 99}, [(999, 99)]),
     ("tetris-x", "triple single", {"lines": 516, "level": 51}, [(519, 51), (520, 52)]),
     ("tetris-4d", "triple single", {"lines": 6, "level": 50}, [(9, 50), (10, 51)]),
@@ -235,6 +238,11 @@ def test_a_game_is_won(variant, events, given):
 def test_a_quirk_is_an_entry_of_its_own(variant, events, given, quirk, points):
     working = tetrace.score(variant, events, **given).steps[-1].working
     assert [(entry.quirk, entry.points) for entry in working if entry.quirk] == [(quirk, points)]
+
+
+def test_flash_point_claims_a_level_for_clears_only_where_they_pay():
+    stage, normal = (tetrace.new("flash-point", mode=mode).variant for mode in ("stage", "normal"))
+    assert "level_after_clear" in normal.claims.keys() - stage.claims.keys()
 
 
 @pytest.mark.parametrize("variant", GENERAL)

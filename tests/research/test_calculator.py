@@ -72,6 +72,15 @@ def test_compare_gives_a_reason_and_not_an_error():
     assert re.search(r"guideline +1,200 +2 +1 ", text) and "guideline, from level 1" in text
 
 
+def test_a_game_with_no_levels_ignores_the_level():
+    found = tetrace.compare("tetris", level=9)
+    assert not found.refused
+    assert found.results["practice"] == tetrace.score("practice", "tetris", level=1)
+    assert (found.results["practice"].score, found.results["new-tetris"].score) == (800, 5)
+    with pytest.raises(tetrace.TetraceError, match="level"):
+        tetrace.score("practice", "tetris", level=-1)
+
+
 def test_compare_starts_each_game_on_its_first_level():
     results = tetrace.compare("single").results
     assert (results["nes-ntsc"].start_level, results["blox"].start_level) == (0, 1)

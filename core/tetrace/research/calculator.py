@@ -169,6 +169,17 @@ def _notes(variant: Variant) -> tuple[str, ...]:
     )
 
 
+def _begin(variant: variants.Name, level: int | None, **keywords: Any) -> Game:
+    game = new(variant, **keywords)
+    r = game.variant.rules[0]
+    if level is None:
+        return game
+    if r.lowest_level == r.highest_level:  # a game with no levels pays the same on any
+        whole("level", level, 0, LONG)
+        return game
+    return new(variant, level=level, **keywords)
+
+
 def _calculate(game: Game, moves: Iterable[Move]) -> Calculation:
     game._read()
     variant, start_level, steps = game.variant, game.level, []
@@ -194,13 +205,13 @@ def score(
     Args:
         variant: An id, an alias or the path of a .toml file.
         events: One for each piece, such as `["tetris*3", "none+soft=8"]` or the same as one text.
-        level: The level now.
+        level: The level now. A game with no levels ignores it.
         lines: The line count now.
         score: The score now.
         settings: The variant's switches.
     """
     moves = parse_events(events)
-    game = new(variant, level=level, lines=lines, score=score, **settings)
+    game = _begin(variant, level, lines=lines, score=score, **settings)
     with place(game.variant.id):
         return _calculate(game, moves)
 
@@ -221,7 +232,7 @@ def compare(
         whole(name, 0 if value is None else value, 0, LONG)  # what no game could take is an error
     for variant in variants.catalogue():
         try:
-            game = new(variant, level=level, lines=lines, score=score)
+            game = _begin(variant, level, lines=lines, score=score)
             comparison.results[variant.id] = _calculate(game, moves)
         except TetraceError as error:
             comparison.refused[variant.id] = str(error).removeprefix(f"{variant.id}: ")

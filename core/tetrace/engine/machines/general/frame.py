@@ -66,6 +66,8 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
     s.level_due, s.deadline = NEVER, r.time_limit - 1 if r.time_limit else NEVER
     if r.levels == TOTAL and s.level == r.first_level:  # lines were given, but no level
         s.level = min(level_by_total(r, wide(s.lines)), r.highest_level)
+    if s.level == r.first_level and s.lines < r.level_lines:  # no rise yet, so they all count
+        s.progress = s.lines
     if r.stages == FLASHING_CELLS:
         for row in range(r.field_height):
             s.layout[at(row)] = s.rows[at(r.hidden_rows + row)]

@@ -295,7 +295,14 @@ class Clears(Protocol):
         scoring(Number(0, MAX_LEVEL), "The highest multiplier; 0 is no cap", 0, multiplier="level"),
     ]
     level_after_clear: Annotated[
-        int, scoring(FLAG, "A clear is paid at the new level", False, multiplier=("level", "table"))
+        int,
+        scoring(
+            FLAG,
+            "A clear is paid at the new level",
+            False,
+            multiplier=("level", "table"),
+            stages=("none", *_GARBAGE),
+        ),
     ]
     award_wrap: Annotated[
         int, scoring(Number(0, MAX_SCORE), "A clear is paid modulo this, unless 0", 0)
