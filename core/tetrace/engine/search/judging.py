@@ -7,6 +7,8 @@ of the board, so what is learnt about one board serves all that share a patch wi
 
 from typing import Annotated, Any, Protocol
 
+import numpy as np
+
 from tetrace.engine.jit import at, inner, wide
 from tetrace.engine.records import LONG, Int, Ints
 from tetrace.engine.search.handling import ROWS
@@ -15,10 +17,11 @@ from tetrace.engine.search.steering import MAX_WIDTH
 FRAME = 256  # worth is counted in these parts of a frame
 PATTERNS = 1 << MAX_WIDTH
 PATCHES = 16
-LESSON_BITS = 18  # the corrections of one patch
-LESSONS = PATCHES << LESSON_BITS  # of one school
+LESSON_BITS = 22
+LESSONS = 1 << LESSON_BITS
 LESSON_LIMIT = 30_000
 SPAN_ROWS = 4
+CELLS = np.array([pattern.bit_count() for pattern in range(PATTERNS)], np.int8)
 
 _BY_ROW = Int(shape=(ROWS,))
 _BY_PATTERN = Int(shape=(PATTERNS,))
@@ -35,8 +38,8 @@ class Judge(Protocol):
     width: int
     row_worth: Annotated[Ints, Int(shape=(ROWS, PATTERNS))]
     wanted: Annotated[Ints, _BY_ROW]  # the cells that have to be filled
-    hole_cost: Annotated[Ints, _BY_PATTERN]  # by those of them that are empty under a roof
-    sealed_cost: Annotated[Ints, _BY_PATTERN]  # more, if nothing can slide in
+    hole_cost: int  # for each of them that is empty under a roof
+    sealed_cost: Annotated[Ints, _BY_ROW]  # more, if nothing can slide in
     span_cost: Annotated[Ints, _BY_PATTERN]  # of a row under the footing, by the columns held up
 
     school: int  # judges of the same school share their corrections
@@ -67,7 +70,7 @@ def shape_cost(j: Judge, rows: Any) -> int:
             opening = ~roof & (1 << j.width) - 1
             near = (opening << 1 | opening >> 1) & holes
             sealed = holes & ~(near | near << 1 | near >> 1)
-            cost += j.hole_cost[at(holes)] + j.sealed_cost[at(sealed)]
+            cost += j.hole_cost * CELLS[at(holes)] + j.sealed_cost[at(y)] * CELLS[at(sealed)]
         if y == j.last:  # the clear will take this roof away
             roof = 0
     props = wide(rows[at(j.footing)])
@@ -91,8 +94,9 @@ def lesson(j: Judge, cells: int, patch: int) -> int:
     """Where the correction is for what one patch sees."""
     seen = cells & j.patches[at(patch)]
     mixed = (seen & 0x3FFFFFFF) * 0x9E3779B1 + (seen >> 30) * 0x85EBCA6B
-    slot = (mixed ^ mixed >> 29) >> 13 & (1 << LESSON_BITS) - 1
-    return at(j.school * LESSONS + (patch << LESSON_BITS) + slot)
+    return at(
+        (mixed ^ mixed >> 29) + (wide(j.school) * PATCHES + patch) * 0x2545F491 >> 10 & LESSONS - 1
+    )
 
 
 @inner

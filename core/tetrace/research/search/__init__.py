@@ -139,11 +139,15 @@ def search(
         return goal_from(name, s, variant.rules[0])
 
     target, beams = plan_beams(game, variant, level, aim, seed)
+    beams[0].warm_up()
     deadline = max(began + budget, time.monotonic() + min(budget, GRACE))
-    schedule = Schedule(beams, width, deadline)
     best: Found | None = None
+    fewest = math.inf
     with ThreadPoolExecutor(threads) as pool, reporting(progress, f"Searching for {name}") as show:
-        for buttons, wide in schedule.run(pool, show):
+        for buttons, wide in Schedule(width, deadline, pool, show).passes(beams):
+            if len(buttons) >= fewest:
+                continue
+            fewest = len(buttons)
             end = game.copy()
             buttons = target.met(end, buttons)
             whole_movie = movie and replace(movie, buttons=np.concatenate([movie.buttons, buttons]))

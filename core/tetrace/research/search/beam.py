@@ -1,5 +1,6 @@
 """One pass of the beam, from the starts to the goal, a piece a layer."""
 
+import copy
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
@@ -23,7 +24,8 @@ from tetrace.research.search.starts import Start, until
 CHUNK = 128  # nodes that a thread takes at a time
 STALE = 300  # layers in which a pass must get nearer to its goal
 MARK_EVERY = 12  # layers; a pass that dies out goes back to a mark
-MARKS = 4
+MARKS = 6
+MARK_WIDTH = 2048  # the nodes that a mark keeps
 RETRIES = 6  # at one place
 PUPILS = 128  # the nodes of a layer that are learnt from
 USUAL = 25  # a percentile: so most boards that the beam visits gain on those that it has not
@@ -59,7 +61,7 @@ class Beam:
         self.rules, self.starts, self.judges = rules, starts, judges
         self.courses, self.handlings, self.delays = course
         self.shapes = shapes_of(rules[0])
-        self.lessons = np.zeros(LESSONS * (int(judges["school"].max()) + 1), np.int16)
+        self.lessons = np.zeros(LESSONS, np.int16)
         self._own = threading.local()
 
     def run(self, width: int, pool: Executor, report: Callable[[float], bool]) -> Buttons | None:
@@ -70,19 +72,9 @@ class Beam:
         rooms = [self._layer(max(width, len(self.starts))) for _ in range(2)]
         old, layer = self._roots(), self._roots()
         history: History = []
-        marks: list[tuple[History, Layer, Layer]] = []
+        marks: list[tuple[History, Layer]] = []
         best, give_up, furthest, stale, retries = None, LONG, 0.0, 0, RETRIES
-        while stale < STALE:
-            if not len(layer.nodes):
-                if best is not None or not retries:
-                    break
-                retries -= 1
-                self.courses["seed"] += 1
-                del marks[max(len(marks) - 1 - retries % 2, 1) :]
-                history, old, layer = list(marks[-1][0]), marks[-1][1], marks[-1][2].copy()
-            elif len(history) % MARK_EVERY == 0:
-                _prune(history)
-                marks = [*marks[1 - MARKS :], (list(history), old.copy(), layer.copy())]
+        while len(layer.nodes) and stale < STALE and report(furthest):
             chunks = [layer[at : at + CHUNK] for at in range(0, len(layer.nodes), CHUNK)]
             grow = partial(self._grow, old=old, give_up=give_up)
             list(pool.map(grow, chunks) if len(chunks) > 1 else map(grow, chunks))
@@ -94,13 +86,26 @@ class Beam:
             stale += 1
             if (done := self._done(layer)) > furthest:
                 furthest, stale, retries = done, 0, RETRIES
-            if not report(furthest):
-                break
-            room = rooms[len(history) % 2]
-            old, layer = layer, room[: _choose(layer, room.nodes[:width])]
             if best is None:
-                self._learn(old)
+                self._learn(layer)
+            if len(history) % MARK_EVERY == 1:
+                _prune(history)
+                mark = [*history[:-1], history[-1][:MARK_WIDTH]], layer[:MARK_WIDTH].copy()
+                marks = [*marks[1 - MARKS :], mark]
+            if best is None and retries and not nodes["count"].any():
+                retries -= 1
+                self.courses["seed"] += 1
+                del marks[max(len(marks) - 1, 1) :]
+                history, layer = list(marks[-1][0]), marks[-1][1]
+            rooms.reverse()
+            old, layer = layer, rooms[0][: _choose(layer, rooms[0].nodes[:width])]
         return None if best is None else self._buttons(best)
+
+    def copy(self) -> "Beam":
+        """A twin that has learnt as much, and goes on learning by itself."""
+        twin = copy.copy(self)
+        twin.lessons, twin.courses = self.lessons.copy(), clone(self.courses)
+        return twin
 
     def warm_up(self) -> None:
         """Compile, so that a pass takes only its own time."""
@@ -136,7 +141,9 @@ class Beam:
         ahead = (nodes["outlook"] - nodes["guessed"])[nodes["count"] > 0]
         usual = int(np.percentile(ahead, USUAL)) if len(ahead) else 0
         pupils = nodes[:: max(len(nodes) // PUPILS, 1)].copy()
-        beam.learn(layer.bases, pupils, self.judges, self.lessons, usual)
+        beam.learn(
+            layer.bases, pupils, self.judges, self.lessons, usual, CAUTION, DEATH * 256, FADE
+        )
 
     def _done(self, layer: Layer) -> float:
         """What part of the way to the goal the furthest node has come."""

@@ -22,8 +22,8 @@ class Goal:
     """A score to reach or a count of rows cleared, as the game's state has them."""
 
     name: str
-    score: int | None = None
-    rows: int | None = None
+    score: int = LONG
+    rows: int = LONG
 
     def met(self, game: Game, buttons: Buttons) -> Buttons:
         """Play `buttons`, which must meet the goal on their last frame, and any wait for a win."""
@@ -44,9 +44,7 @@ class Goal:
         return np.concatenate([buttons, idle])
 
     def _holds(self, game: Game) -> bool:
-        if self.score is not None:
-            return game.score >= self.score
-        return game._get("rows_cleared") >= (self.rows or 0)
+        return game.score >= self.score or game._get("rows_cleared") >= self.rows
 
 
 def last_row(game: Game) -> int:

@@ -1,36 +1,90 @@
 """The plans that a search tries: on which level to start, and in which rows to make each clear."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from tetrace.engine.search.course import TETRIS
+import numpy as np
+
+from tetrace.engine.records import clone
+from tetrace.engine.search.course import STAGES, TETRIS
+from tetrace.engine.search.judging import FRAME
 from tetrace.game import Game
 from tetrace.research.search.beam import Beam
 from tetrace.research.search.goals import Goal
-from tetrace.research.search.starts import starts_from_menus, starts_in_play
-from tetrace.research.search.survey import Survey, lay_course
-from tetrace.research.search.tables import CELL, CLEAR, Tables, Window
+from tetrace.research.search.starts import Start, starts_from_menus, starts_in_play
+from tetrace.research.search.survey import SHORT, Survey, lay_course
+from tetrace.research.search.tables import Tables, Window
 from tetrace.variants import Variant
+
+HIGH = 2  # the top of the highest ordinary window that leaves pieces room to pass
+STEADY_TOPS = (HIGH + 1, 8)  # of the plans that keep to one window; and there is one at the bottom
+
+
+def staged(shorts: Sequence[bool], width: int, height: int) -> list[Window]:
+    """A window for each tetris, given for which of them a short one would do.
+
+    A short clear sinks the stack by a row, so the row under it is built too, with a well, and
+    kept. When the stack is full of such rows, or at the end, they are cashed for a piece or two a
+    tetris. The wells take turns, so that each I piece is stopped by the rows under its own.
+    """
+    middle, wells = width // 2, (width - 3, width - 1)
+    most = (height - TETRIS) // TETRIS  # tetrises that can be kept
+    windows: list[Window] = []
+    kept = 0
+    while left := len(shorts) - len(windows):
+        ready = min((kept + 2) // TETRIS, most, left)
+        full = kept == most * TETRIS - 1
+        if ready == left or (full and shorts[len(windows) + ready]):
+            windows += [Window(TETRIS * (n + 1), TETRIS, wells[n % 2]) for n in range(ready)]
+            kept = 0
+        elif shorts[len(windows)] and not full:
+            windows.append(Window(0, SHORT, middle))
+            kept += 1
+        else:
+            windows.append(Window(HIGH, TETRIS, middle))
+    return windows
 
 
 def plan_beams(
     game: Game, variant: Variant, level: int | None, aim: Callable[[Any], Goal], seed: int
 ) -> tuple[Goal, list[Beam]]:
-    """The goal, and a beam for each plan that may suit it."""
-    survey, tricks = Survey(variant), variant.machine.tricks
+    """The goal, and a beam for each plan that may suit it. The surest come first."""
+    survey = Survey(variant)
     if game._get("in_menus"):
-        starts = starts_from_menus(game, variant, tricks.levels[0] if level is None else level)
+        levels = variant.machine.tricks.levels if level is None else (level,)
+        openings = [starts_from_menus(game, variant, each) for each in levels]
     else:
-        starts = starts_in_play(game)
-    first, r = starts[0].states, survey.r
-    goal = aim(first[0])
-    beams = []
-    for top in (3, 8, int(r.field_height) - TETRIS):
-        course = lay_course(survey, first, goal.score, goal.rows)
-        for name in ("point_worth", "row_worth"):
-            course[0][name] *= int(CELL * TETRIS * r.field_width + CLEAR)
-        course[0]["seed"] = seed * 7919 % (1 << 31)
-        judges = Tables(r, [Window(top, TETRIS, int(r.field_width) // 2)]).judges()
-        beams.append(Beam(game._opening.rules, starts, course, judges))
-        beams[-1].warm_up()
+        openings = [starts_in_play(game)]
+    goal = aim(openings[0][0].states[0])
+    beams = [
+        beam
+        for starts in openings
+        for beam in _beams(game, survey, starts, goal, usual=starts is openings[0])
+    ]
+    for beam in beams:
+        beam.courses["seed"] = seed * 7919 % (1 << 31)
     return goal, beams
+
+
+def _beams(
+    game: Game, survey: Survey, starts: list[Start], goal: Goal, usual: bool
+) -> Iterator[Beam]:
+    """The beams from one opening. Any but the `usual` one is only worth it for short clears."""
+    first, r = starts[0].states, survey.r
+    width, height = int(r.field_width), int(r.field_height)
+    courses, handlings, delays = lay_course(survey, first, goal)
+    levels = survey.levels(first, goal)
+    short_levels = [level for level in sorted(set(levels)) if survey.short_window(level)]
+    plans = [[Window(top, TETRIS, width // 2)] for top in (*STEADY_TOPS, height - TETRIS) if usual]
+    if len(levels) > 1 and (usual or short_levels):
+        plans.append(staged([level in short_levels for level in levels], width, height))
+    haunts = list(survey.haunts(short_levels[0])) if short_levels else []
+    for windows in plans:
+        own, tables = clone(courses), Tables(r, windows, haunts)
+        c, rewards = own[0], [tables.reward(stage) for stage in range(len(windows))]
+        if len(windows) == 1:  # any clear will do, for what it brings towards the goal
+            c.point_worth, c.row_worth = c.point_worth * rewards[0], c.row_worth * rewards[0]
+        else:
+            c.judge = np.minimum(np.arange(STAGES), len(windows) - 1)
+            c.stage_worth[1:] = FRAME * np.cumsum(np.array(rewards)[c.judge[:-1]])
+        yield Beam(game._opening.rules, starts, (own, handlings, delays), tables.judges())

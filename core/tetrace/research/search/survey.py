@@ -8,15 +8,17 @@ import numpy as np
 from tetrace.engine.board import cells_of
 from tetrace.engine.common import TURNS, I
 from tetrace.engine.records import LONG, Records, clone, dtype_of
-from tetrace.engine.search.course import LEVELS, POINT_BITS, TETRIS, Course
-from tetrace.engine.search.handling import ROWS, Stepper, learn_handling
+from tetrace.engine.search.course import LEVELS, POINT_BITS, STAGES, TETRIS, Course
+from tetrace.engine.search.handling import NEVER, ROWS, SIDEWAYS, Stepper, learn_handling
 from tetrace.engine.search.judging import FRAME
 from tetrace.engine.search.steering import Move
-from tetrace.errors import TetraceError
 from tetrace.game import new
+from tetrace.research.search.goals import Goal
 from tetrace.research.search.starts import dropped, entered, starts_in_play
 from tetrace.variants import Variant
 
+SHORT = TETRIS - 1  # rows
+HAUNT_CLEARS = 7
 LEVELS_AHEAD = 30  # that are measured; later ones are taken to be like the last
 
 
@@ -39,45 +41,67 @@ class Survey:
         landed = dropped(self.play, states)
         return (landed and entered(self.play, landed[0])) or (states, 0)
 
-    def _fill(self, level: int, top: int, rows: int, full: bool = True) -> tuple[Records, int]:
-        """Stand an I piece in a well that ends `rows` rows from `top`, and let it lock."""
-        r = self.r
-        board = np.zeros((r.field_height, r.field_width), np.int8)
-        board[top : top + rows, 1 if full else -1 :] = 1
-        board[top + rows :, 0] = 1
-        states = self._new(level)
-        try:
-            states = clone(new(self.variant, level=int(states["level"][0]), board=board)._states)
-            states = clone((entered(self.play, states) or (states,))[0])
-        except TetraceError:
-            return states, 0
-        turn = next(t for t in range(TURNS) if len({x for x, _ in cells_of(r, I, t)}) == 1)
-        x, y = cells_of(r, I, turn)[-1]
-        s = states[0]
+    def _upright(self) -> tuple[int, int, int]:
+        """The turn of a standing I piece, and the x and y of its foot."""
+        turn = next(t for t in range(TURNS) if len({x for x, _ in cells_of(self.r, I, t)}) == 1)
+        return turn, *cells_of(self.r, I, turn)[-1]
+
+    def _fill(self, states: Records, top: int, rows: int, full: bool = True) -> tuple[Records, int]:
+        """Stand an I piece in a well of `rows` rows from `top`, and let it lock."""
+        r, states = self.r, clone(states)
+        s, (turn, x, y) = states[0], self._upright()
+        field = s.rows[r.hidden_rows : r.hidden_rows + r.field_height]
+        field[:top], field[top + rows :] = 0, 1
+        field[top : top + rows] = (1 << r.field_width) - 2 if full else 0
         s.piece, s.turn, s.x, s.y = I, turn, -x, top + rows - 1 - y
         return self._after(states)
 
+    def levels(self, states: Records, goal: Goal) -> list[int]:
+        """The level of each tetris on the way to the goal. Empty if they alone do not get there."""
+        levels: list[int] = []
+        while len(levels) < STAGES - 1 and not states["over"][0]:
+            levels.append(int(states["level"][0]))
+            states, _ = self._fill(states, int(self.r.field_height) - TETRIS, TETRIS)
+            if states["score"][0] >= goal.score or states["rows_cleared"][0] >= goal.rows:
+                return levels
+        return []
+
     def short_window(self, level: int) -> bool:
-        """Whether the top three rows count as a tetris."""
-        return bool(self._fill(level, 0, TETRIS - 1)[0]["rows_cleared"][0] >= TETRIS)
+        """Whether the top three rows count as a tetris, and a piece can get to their corner."""
+        states = self._new(level)
+        corner = self.handling(level)["soonest"][0, 1, SIDEWAYS + 1 - states["x"][0]]
+        return bool(corner < NEVER and self._fill(states, 0, SHORT)[0]["rows_cleared"][0] >= TETRIS)
+
+    def haunts(self, level: int) -> Iterator[tuple[int, int, int]]:
+        """Where short clears bring the cells of the bottom row back: see `tables.Haunts`."""
+        r = self.r
+        for column in range(r.field_width):
+            board = np.zeros((r.field_height, r.field_width), np.int8)
+            board[-1, column] = 1
+            states = self._new(level, board)
+            for clears in range(1, HAUNT_CLEARS):
+                states, _ = self._fill(states, 0, SHORT)
+                # The piece's own head is above the field too, on the left.
+                if ghost := int(states["rows"][0, r.hidden_rows - 1]) & ~1:
+                    yield clears, column, ghost.bit_length() - 1
 
     def tetris_points(self, level: int) -> int:
         """What the ten pieces of a tetris earn."""
         if level not in self._points:
             top = int(self.r.field_height) - TETRIS
-            clear, plain = (self._fill(level, top, TETRIS, full)[0][0] for full in (True, False))
+            clear, plain = (
+                self._fill(self._new(level), top, TETRIS, full)[0][0] for full in (True, False)
+            )
             self._points[level] = max(int(clear.score + clear.banked + 9 * plain.score), 1)
         return self._points[level]
 
     def entry_frames(self, level: int) -> Iterator[int]:
         """The frames from a piece's rest to the next one's entry, for each y."""
-        r = self.r
-        turn = next(t for t in range(TURNS) if len({x for x, _ in cells_of(r, I, t)}) == 1)
-        foot = cells_of(r, I, turn)[-1][1]
+        r, states, foot = self.r, self._new(level), self._upright()[2]
         for y in range(ROWS):
             bottom = min(max(y + foot, TETRIS - 1), int(r.field_height) - 1)
             if y + foot <= bottom or y == 0:
-                frames = self._fill(level, bottom - TETRIS + 1, TETRIS, full=False)[1]
+                frames = self._fill(states, bottom - TETRIS + 1, TETRIS, full=False)[1]
             yield frames
 
     def handling(self, level: int) -> Records:
@@ -96,13 +120,11 @@ class Survey:
         return learn_handling(self.play, states, machine.tricks.moves, max(speed, 1))
 
 
-def lay_course(
-    survey: Survey, start: Records, score: int | None, rows: int | None
-) -> tuple[Records, Records, Records]:
-    """The course, the handlings and the delays, for a goal of this score or these rows cleared."""
+def lay_course(survey: Survey, start: Records, goal: Goal) -> tuple[Records, Records, Records]:
+    """The course, the handlings and the delays. The course still lacks a plan."""
     courses = np.zeros(1, dtype_of(Course))
     c, level, tricks = courses[0], int(start["level"][0]), survey.variant.machine.tricks
-    c.score, c.rows_cleared = LONG if score is None else score, LONG if rows is None else rows
+    c.score, c.rows_cleared = goal.score, goal.rows
     c.first_locks, c.lead = start["locks"][0], tricks.lead
     c.entry_frames = list(survey.entry_frames(level))
     handlings = [survey.handling_of(start)]
@@ -113,9 +135,9 @@ def lay_course(
             if handling is not handlings[-1]:
                 handlings.append(handling)
         c.handling[each] = len(handlings) - 1
-        if score is not None:
+        if goal.score < LONG:
             c.point_worth[each] = (FRAME << POINT_BITS) // survey.tetris_points(near)
-    c.row_worth = 0 if rows is None else FRAME // TETRIS
+    c.row_worth = FRAME // TETRIS if goal.rows < LONG else 0
     c.first_rows = start["rows_cleared"][0]
     scripts = ((), *tricks.delays)
     delays = np.zeros(len(scripts), dtype_of(Move))

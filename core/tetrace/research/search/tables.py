@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tetrace.engine.common import Rules
 from tetrace.engine.records import Records, dtype_of
 from tetrace.engine.search.course import TETRIS
+from tetrace.engine.search.handling import ROWS
 from tetrace.engine.search.judging import FRAME, SPAN_ROWS, Judge
 
 CELL = 6.3  # a cell that will be cleared: a quarter of a piece
@@ -22,14 +23,22 @@ EDGE = 2.0  # a filled cell beside an empty one
 LOW_EDGE = 1.0  # the same, under the window
 HOLE = 30.0
 SEALED = 14.0  # more, for a hole that nothing can slide into
+BURIED = 150.0  # the same under the window, where it would spoil a clear that is far off
 WELL = 40.0  # a cell in a well
 PROP = 50.0  # nothing under the foot of a well
 CLIMB = 11.0  # a row that only holds the others up
 SPAN = 1.0  # each column too far from a prop
 HILL, HILL_FADE = 40.0, 0.4  # an empty cell behind a filled one; the share of that a row lower
 SLOPE, SLOPE_FADE = 2.5, 0.7  # for building from the walls inward
-URGE = (0.0, 2.0, 8.0, 30.0)  # a gap in a row that is kept for later, by rows under the window
+URGE = (0.0, 2.0, 12.0, 150.0)  # a gap in a row that is kept for later, by rows under the window
+HAUNT = (
+    6.0,
+    4.0,
+    2.0,
+    0.5,
+)  # a cell that will come back above the field, by columns from the middle
 FALL = 1.5  # each row by which a window is low
+PATCH = 0
 PICTURE_CELLS = 60  # that a correction can see
 
 
@@ -50,6 +59,8 @@ class Window(NamedTuple):
         return self.size < TETRIS
 
 
+# After how many short clears a cell of the bottom row is above the field: its column, and the new.
+Haunts = Sequence[tuple[int, int, int]]
 Fates = list[int | None]  # for each row, the stage that clears it; None for a mere prop
 
 
@@ -74,10 +85,10 @@ def _edges(cells: NDArray[Any]) -> Any:
 class Tables:
     """Makes the judges for a plan. Its arrays have an entry for each pattern of a row."""
 
-    def __init__(self, r: Rules, windows: Sequence[Window]) -> None:
+    def __init__(self, r: Rules, windows: Sequence[Window], haunts: Haunts) -> None:
         self.width, self.height = int(r.field_width), int(r.field_height)
         self.hidden, self.windows = int(r.hidden_rows), windows
-        self.fates = row_fates(windows, self.height)
+        self.fates, self.haunts = row_fates(windows, self.height), haunts
         columns, middle = np.arange(self.width), self.width // 2
         self.cells = cells = np.arange(1 << self.width)[:, None] >> columns & 1
         self.filled, self.edges = cells.sum(axis=1), _edges(cells)
@@ -99,15 +110,15 @@ class Tables:
             j.visible, j.floor, j.width = hidden, hidden + self.height, self.width
             j.last = hidden + window.last
             j.footing = hidden + max(y for y, fate in enumerate(fates) if fate is not None)
-            j.fewest_rows = window.size if len(self.windows) > 1 else 0
+            j.fewest_rows = window.size if stage + 1 < len(self.windows) else 0
             j.row_worth[:hidden, :count] = -HIDDEN * FRAME * self.filled
             for y, fate in enumerate(fates):
                 j.row_worth[hidden + y, :count] = FRAME * self._row_worth(stage, y)
                 if fate is not None:
                     well = 1 << self.windows[fate].well if y > window.last else 0
                     j.wanted[hidden + y] = count - 1 & ~well
-            j.hole_cost[:count] = HOLE * FRAME * self.filled
-            j.sealed_cost[:count] = SEALED * FRAME * self.filled
+            j.hole_cost = HOLE * FRAME
+            j.sealed_cost = FRAME * np.where(np.arange(ROWS) > j.last, BURIED, SEALED)
             j.span_cost[:count] = SPAN * FRAME * self.spans
             j.school = schools.setdefault(self._school(stage), len(schools))
             self._lay_patches(j, window)
@@ -132,6 +143,7 @@ class Tables:
         if fate is None and (len(windows) > 1 or y > window.last):
             if y > window.last or any(later.top < window.top for later in windows[stage:]):
                 worth += CLIMB * (filled > 0)
+            worth -= cells @ self._haunting(stage, y)
             if y and (over := fates[y - 1]) is not None and not windows[over].short:
                 worth -= PROP * (1 - cells[:, windows[over].well])
         elif fate is None or y <= window.last:
@@ -144,6 +156,19 @@ class Tables:
             worth += CELL * rest.sum(axis=1) - urge * (1 - rest).sum(axis=1)
             worth -= LOW_EDGE * _edges(rest)
         return worth
+
+    def _haunting(self, stage: int, y: int) -> Any:
+        """What each cell of a prop costs by getting in the way of pieces, once it has sunk."""
+        costs, sunk = np.zeros(self.width), 0
+        for window in self.windows[stage:]:
+            if y >= self.height - 1 and window.short:
+                sunk += 1
+            elif window.short or y < window.top:
+                y += 1 if window.short else window.size
+        for clears, column, above in self.haunts:
+            if clears <= sunk and (far := abs(above - self.width // 2)) < len(HAUNT):
+                costs[column] = HAUNT[far]
+        return costs
 
     def _school(self, stage: int) -> Hashable:
         """Equal for stages whose boards are to be judged alike."""
@@ -164,4 +189,25 @@ class Tables:
         patches = [patch(x, 4, 0, 4) for x in range(width - 3)]
         patches += [patch(0, half, 0, rows), patch(half, width - half, 0, rows)]
         patches += [patch(0, width, 3, 2), patch(0, width, 0, 3)]
+        if PATCH == 1:
+            patches += [patch(0, width, 0, 5)]
+        if PATCH == 2:
+            patches = (
+                [patch(x, 4, 0, 5) for x in (0, 2, 4, 6)]
+                + [patch(x, 3, 0, 4) for x in (0, 3, 7)]
+                + [
+                    patch(0, 6, 0, 5),
+                    patch(4, 6, 0, 5),
+                    patch(0, width, 0, 5),
+                    patch(0, width, 3, 2),
+                ]
+            )
+        if PATCH == 3:
+            patches = [patch(x, 3, 0, 5) for x in range(8)] + [
+                patch(0, 5, 0, 5),
+                patch(5, 5, 0, 5),
+                patch(0, width, 0, 5),
+                patch(0, width, 3, 2),
+                patch(0, width, 0, 2),
+            ]
         j.patch_count, j.patches[: len(patches)] = len(patches), patches
