@@ -327,21 +327,12 @@ def choose(bases: Records, nodes: Records, order: Any, keys: Any, chosen: Record
 
 
 @entry
-def learn(
-    bases: Records,
-    nodes: Records,
-    judges: Records,
-    lessons: Any,
-    usual: int,
-    caution: int,
-    death: int,
-    fade: int,
-) -> None:
+def learn(bases: Records, nodes: Records, judges: Records, lessons: Any, usual: int) -> None:
     """Correct each node's board towards the outlook from it, as against the `usual` change."""
     for index in range(len(nodes) - 1, -1, -1):
         node = nodes[index]
         if node.guessed > WORST:
             j = judges[node.judge]
-            wanted = min(max(node.outlook - node.guessed - usual, -death), 4 * death)
-            error = wanted - wanted // fade - correction(j, lessons, node.cells)
-            correct(j, lessons, node.cells, error // caution)
+            wanted = min(max(node.outlook - node.guessed - usual, -DEATH), DEATH)
+            error = wanted - wanted // FADE - correction(j, lessons, node.cells)
+            correct(j, lessons, node.cells, error // CAUTION)

@@ -141,9 +141,7 @@ class Beam:
         ahead = (nodes["outlook"] - nodes["guessed"])[nodes["count"] > 0]
         usual = int(np.percentile(ahead, USUAL)) if len(ahead) else 0
         pupils = nodes[:: max(len(nodes) // PUPILS, 1)].copy()
-        beam.learn(
-            layer.bases, pupils, self.judges, self.lessons, usual, CAUTION, DEATH * 256, FADE
-        )
+        beam.learn(layer.bases, pupils, self.judges, self.lessons, usual)
 
     def _done(self, layer: Layer) -> float:
         """What part of the way to the goal the furthest node has come."""

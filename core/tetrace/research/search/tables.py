@@ -31,14 +31,8 @@ SPAN = 1.0  # each column too far from a prop
 HILL, HILL_FADE = 40.0, 0.4  # an empty cell behind a filled one; the share of that a row lower
 SLOPE, SLOPE_FADE = 2.5, 0.7  # for building from the walls inward
 URGE = (0.0, 2.0, 12.0, 150.0)  # a gap in a row that is kept for later, by rows under the window
-HAUNT = (
-    6.0,
-    4.0,
-    2.0,
-    0.5,
-)  # a cell that will come back above the field, by columns from the middle
+HAUNT = (6.0, 4.0, 2.0, 0.5)  # a cell that comes back above the field, by columns from the middle
 FALL = 1.5  # each row by which a window is low
-PATCH = 0
 PICTURE_CELLS = 60  # that a correction can see
 
 
@@ -189,25 +183,4 @@ class Tables:
         patches = [patch(x, 4, 0, 4) for x in range(width - 3)]
         patches += [patch(0, half, 0, rows), patch(half, width - half, 0, rows)]
         patches += [patch(0, width, 3, 2), patch(0, width, 0, 3)]
-        if PATCH == 1:
-            patches += [patch(0, width, 0, 5)]
-        if PATCH == 2:
-            patches = (
-                [patch(x, 4, 0, 5) for x in (0, 2, 4, 6)]
-                + [patch(x, 3, 0, 4) for x in (0, 3, 7)]
-                + [
-                    patch(0, 6, 0, 5),
-                    patch(4, 6, 0, 5),
-                    patch(0, width, 0, 5),
-                    patch(0, width, 3, 2),
-                ]
-            )
-        if PATCH == 3:
-            patches = [patch(x, 3, 0, 5) for x in range(8)] + [
-                patch(0, 5, 0, 5),
-                patch(5, 5, 0, 5),
-                patch(0, width, 0, 5),
-                patch(0, width, 3, 2),
-                patch(0, width, 0, 2),
-            ]
         j.patch_count, j.patches[: len(patches)] = len(patches), patches
