@@ -58,14 +58,32 @@ def pose_fits(s: State, r: Rules, number: int, x: int, y: int) -> bool:
     column, row = x - r.min_x[pose], y - r.min_y[pose]
     if (column | row | r.max_x[pose] - x | r.max_y[pose] - y) < 0:
         return False
+    return window(s, row) >> column & r.masks[pose] == 0
+
+
+@inner
+def window(s: State, row: int) -> int:
+    """Four rows as one number, laid out as a piece's mask is."""
     top = at(row)  # LLVM joins the four loads below into one
-    window = (
+    return (
         wide(s.rows[top]) & 0xFFFF
         | (wide(s.rows[top + at(1)]) & 0xFFFF) << ROW_BITS
         | (wide(s.rows[top + at(2)]) & 0xFFFF) << 2 * ROW_BITS
         | (wide(s.rows[top + at(3)]) & 0xFFFF) << 3 * ROW_BITS
     )
-    return window >> column & r.masks[pose] == 0
+
+
+@inner
+def room_below(s: State, r: Rules) -> int:
+    """How many rows the current piece can fall."""
+    pose, first = at(s.piece * TURNS + s.turn), top_row(s, r)
+    if first < 0:
+        return 0
+    mask, floor = r.masks[pose] << s.x - r.min_x[pose], first + r.max_y[pose] - s.y
+    row = first
+    while row < floor and not window(s, row + 1) & mask:
+        row += 1
+    return row - first
 
 
 @inner
@@ -120,10 +138,7 @@ def cells_of(r: Rules, piece: int, turn: int = 0, x: int = 0, y: int = 0) -> tup
 
 def ghost_cells(s: State, r: Rules) -> tuple[Cell, ...]:
     """The field cells on which the current piece would land."""
-    y = int(s.y)
-    while fits(s, r, s.turn, s.x, y + 1):
-        y += 1
-    return cells_of(r, s.piece, s.turn, s.x, y)
+    return cells_of(r, s.piece, s.turn, s.x, s.y + room_below(s, r))
 
 
 def grid(s: State, r: Rules) -> NDArray[np.int8]:

@@ -59,6 +59,15 @@ def floor_of(r: Rules) -> int:
 
 
 @inner
+def highest_row(s: State, r: Rules) -> int:
+    """The index of the stack's top. Loops begin there, since most of a field is empty."""
+    row = 0
+    while row < floor_of(r) and not s.rows[at(row)]:
+        row += 1
+    return row
+
+
+@inner
 def adopt_rows(s: State, r: Rules, shape: int) -> None:
     """Make each cell of `rows` a broken block on its own, as for a board given by the user."""
     for row in range(floor_of(r)):
@@ -207,13 +216,14 @@ def squares_in(s: State, r: Rules, rows: int) -> tuple[int, int]:
 @inner
 def hit(s: State, r: Rules, rows: int) -> None:
     """Cut these rows loose. The rest of a piece breaks; the rest of a square stays."""
-    for row in range(floor_of(r)):
+    top = highest_row(s, r)
+    for row in range(top, floor_of(r)):
         if rows >> row & 1:
             for cell in range(row * STRIDE, (row + 1) * STRIDE):
                 block = s.blocks[at(cell)]
                 if block and block & STATUS == WHOLE:
-                    for other in range(len(s.blocks)):
-                        s.blocks[other] |= BROKEN if s.blocks[other] == block else 0
+                    for other in range(top * STRIDE, floor_of(r) * STRIDE):
+                        s.blocks[at(other)] |= BROKEN if s.blocks[at(other)] == block else 0
                 if block:
                     s.blocks[at(cell)] = block & SHAPE | BROKEN
 
@@ -222,13 +232,12 @@ def hit(s: State, r: Rules, rows: int) -> None:
 def remove_rows(s: State, r: Rules, rows: int) -> None:
     """Clear these rows, and move everything above them down."""
     hit(s, r, rows)
-    for row in range(floor_of(r)):
+    top = highest_row(s, r)
+    for row in range(top, floor_of(r)):
         if rows >> row & 1:
-            remove_row(s, row, 0)
-            for cell in range((row + 1) * STRIDE - 1, STRIDE - 1, -1):
-                s.blocks[at(cell)] = s.blocks[at(cell - STRIDE)]
-            for cell in range(STRIDE):
-                s.blocks[cell] = 0
+            remove_row(s, row, top)
+            for cell in range((row + 1) * STRIDE - 1, top * STRIDE - 1, -1):
+                s.blocks[at(cell)] = s.blocks[at(cell - STRIDE)] if cell >= STRIDE else 0
 
 
 @inner
@@ -296,20 +305,21 @@ def lower_fragment(s: State, r: Rules, row: int, column: int) -> bool:
 @inner
 def cascade(s: State, r: Rules, rows: int) -> None:
     """Empty these rows, and let each fragment that is left fall on its own until it lands."""
-    for row in range(floor_of(r)):
+    top = highest_row(s, r)
+    for row in range(top, floor_of(r)):
         if rows >> row & 1:
             s.rows[at(row)] = 0
             for cell in range(row * STRIDE, (row + 1) * STRIDE):
                 block, s.blocks[at(cell)] = s.blocks[at(cell)], 0
                 if block >> GROUP_SHIFT and row and s.blocks[at(cell - STRIDE)] == block:
                     fragment = new_group(s) | block & SHAPE  # what is above parts from the rest
-                    for other in range(row * STRIDE):
+                    for other in range(top * STRIDE, row * STRIDE):
                         if s.blocks[at(other)] == block:
                             s.blocks[at(other)] = fragment
     falling = True
     while falling:
         falling = False
-        for row in range(floor_of(r) - 2, -1, -1):
+        for row in range(floor_of(r) - 2, top - 1, -1):
             if s.rows[at(row)] & ~s.rows[at(row + 1)]:
                 for column in range(r.field_width):
                     cell = row * STRIDE + column

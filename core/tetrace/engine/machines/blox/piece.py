@@ -1,7 +1,7 @@
 """What the keys do to the piece."""
 
 from tetrace.engine import srs
-from tetrace.engine.board import fits
+from tetrace.engine.board import fits, room_below
 from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B
 from tetrace.engine.common import O
 from tetrace.engine.jit import inner, wide
@@ -93,9 +93,8 @@ def press(s: State, r: Rules, pressed: int, log: Log) -> None:
             if s.piece != O:
                 rotate(s, r, direction, log)
     if pressed & UP:
-        rows = 0
-        while descend(s, r):
-            rows += 1
+        rows = room_below(s, r)
+        s.y += rows
         score_drop(s, r, log, True, rows)
         s.hard_dropped = 1
     elif pressed & SELECT and not s.hold_used:

@@ -1,7 +1,7 @@
 """The piece in play: its spawn, and what the keys do to it."""
 
 from tetrace.engine import srs
-from tetrace.engine.board import fits, land
+from tetrace.engine.board import fits, land, room_below
 from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B
 from tetrace.engine.common import I, O
 from tetrace.engine.jit import at, inner, wide
@@ -134,9 +134,10 @@ def act(s: State, r: Rules, pressed: int, shifting: bool, log: Log) -> None:
         hold(s, r, log)
         return
     if pressed & UP:
-        rows = 0
-        while descend(s, r):
-            rows += 1
+        rows = room_below(s, r)
+        if rows:
+            s.y += rows - 1
+            descend(s, r)
         score_drop(s, r, log, True, rows)
         land(s)
         s.coming = RESTING

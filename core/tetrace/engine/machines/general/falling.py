@@ -1,6 +1,6 @@
 """A piece's way down: its spawn, gravity and drops, and the moment at which it locks."""
 
-from tetrace.engine.board import fits
+from tetrace.engine.board import fits, room_below
 from tetrace.engine.jit import at, inner, rarely, wide
 from tetrace.engine.machines.general.levels import pace_of
 from tetrace.engine.machines.general.rules import (
@@ -71,13 +71,11 @@ def rows_due(s: State, r: Rules, pace: int, soft: bool, tapped: bool) -> int:
 @inner
 def descend(s: State, r: Rules, rows: int) -> int:
     """Move down by `rows`, or until the piece lands. Returns how far it went."""
-    fallen = 0
-    while fallen < rows and not s.grounded:
-        s.y += 1
-        fallen += 1
-        s.grounded = is_grounded(s, r)
-    if fallen:
-        s.rested = s.kick = 0
+    if s.grounded or not rows:
+        return 0
+    fallen = 1 if rows == 1 else min(rows, room_below(s, r))
+    s.y += fallen
+    s.grounded, s.rested, s.kick = is_grounded(s, r), 0, 0
     return fallen
 
 

@@ -84,12 +84,15 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
 @inner
 def control(s: State, r: Rules, keys: int, pressed: int, shifting: int, log: Log) -> bool:
     """One frame of a piece in play. Returns whether it locks."""
-    pace, hard = pace_of(s, r), pressed & r.hard_button != 0
-    tapped = pressed & r.soft_button != 0
-    s.down_latch = 0 if tapped else s.down_latch
-    soft = (keys & r.soft_button != 0) & (s.down_latch == 0)
-    s.soft_rows = s.soft_rows if soft else 0
-    if rarely(s.down_wait) and not tapped:
+    pace = pace_of(s, r)
+    hard = soft = tapped = False
+    if keys & (r.soft_button | r.hard_button):
+        hard, tapped = pressed & r.hard_button != 0, pressed & r.soft_button != 0
+        s.down_latch = 0 if tapped else s.down_latch
+        soft = (keys & r.soft_button != 0) & (s.down_latch == 0)
+    if not soft:
+        s.soft_rows = 0
+    elif rarely(s.down_wait) and not tapped:
         soft = False
 
     if rarely(s.turning | shifting) and not hard:
@@ -152,6 +155,30 @@ def bring_in(s: State, r: Rules, entering: bool, holding: bool) -> bool:
 
 
 @inner
+def between_pieces(s: State, r: Rules, pressed: int) -> tuple[int, bool, bool]:
+    """A frame with no piece in play, or with a press of hold.
+
+    Returns what it brings about, whether a piece can be moved, and whether a cascade goes on.
+    """
+    outcome, entering, wave = NOTHING, False, False
+    if not s.active:
+        if rarely(s.phase == CLEAR and not s.wait):
+            wave = r.linked != 0 and field.full_rows(s, r) != 0  # what fell has filled rows
+            begin_wait(s, r, False)
+        if rarely(s.phase == FALLING):  # the first piece did not fit
+            outcome = TOPPED_OUT
+        elif s.wait and not (r.entry_cancel and pressed and s.phase == ENTRY):
+            s.wait -= 1
+        else:
+            entering, s.wait = not wave, 0
+
+    holding = pressed & r.hold_button != 0 and (entering or s.active & s.may_hold != 0)
+    if rarely(entering or holding) and not bring_in(s, r, entering, holding):
+        outcome = TOPPED_OUT
+    return outcome, s.active != 0 and not holding, wave
+
+
+@inner
 def read_buttons(s: State, r: Rules, keys: int, pressed: int, in_control: bool) -> int:
     """What is read in every phase. Returns the shift that is asked for."""
     if rarely(pressed | (keys | s.buttons) & r.timed_buttons):
@@ -208,22 +235,9 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
     if rarely(s.over):
         return
     pressed, before = keys & ~wide(s.buttons), s.score
-    outcome, entering, wave = NOTHING, False, False
-    if not s.active:
-        if rarely(s.phase == CLEAR and not s.wait):
-            wave = r.linked != 0 and field.full_rows(s, r) != 0  # what fell has filled rows
-            begin_wait(s, r, False)
-        if rarely(s.phase == FALLING):  # the first piece did not fit
-            outcome = TOPPED_OUT
-        elif s.wait and not (r.entry_cancel and pressed and s.phase == ENTRY):
-            s.wait -= 1
-        else:
-            entering, s.wait = not wave, 0
-
-    holding = pressed & r.hold_button != 0 and (entering or s.active & s.may_hold != 0)
-    if rarely(entering or holding) and not bring_in(s, r, entering, holding):
-        outcome = TOPPED_OUT
-    in_control = s.active != 0 and not holding
+    outcome, in_control, wave = NOTHING, True, False
+    if not s.active or rarely(pressed & r.hold_button):
+        outcome, in_control, wave = between_pieces(s, r, pressed)
     shifting = read_buttons(s, r, keys, pressed, in_control)
     locking = in_control and control(s, r, keys, pressed, shifting, log)
     if rarely(locking or wave):

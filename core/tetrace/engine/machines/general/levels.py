@@ -21,7 +21,7 @@ from tetrace.engine.machines.general.state import GAME_WON, NEVER, NOTHING, STAG
 @inner
 def pace_of(s: State, r: Rules) -> int:
     """The level's place in a table."""
-    return min(max(wide(s.level) - r.first_level, 0), LEVELS - 1)
+    return min(wide(s.level) - r.first_level & 0xFFFFFFFF, LEVELS - 1)  # never negative
 
 
 @inner
