@@ -39,7 +39,7 @@ def test_group_numbers_in_use_are_passed_over():
     _, s, r = field()
     drop(s, r, "O", 0, 0)
     s.last_group = squares.GROUPS
-    assert squares.new_group(s) >> squares.GROUP_SHIFT == 2
+    assert squares.new_group(s, 0) >> squares.GROUP_SHIFT == 2
 
 
 @given(

@@ -77,14 +77,14 @@ def adopt_rows(s: State, r: Rules, shape: int) -> None:
 
 
 @inner
-def new_group(s: State) -> int:
-    """A group number that no block has, shifted into place."""
+def new_group(s: State, top: int) -> int:
+    """A group number that no block from row `top` down has, shifted into place."""
     in_use = True
     while in_use:
         s.last_group = s.last_group % GROUPS + 1
         group, in_use = wide(s.last_group), False
-        for cell in range(len(s.blocks)):
-            in_use |= s.blocks[cell] >> GROUP_SHIFT == group
+        for cell in range(top * STRIDE, len(s.blocks)):
+            in_use |= s.blocks[at(cell)] >> GROUP_SHIFT == group
     return wide(s.last_group) << GROUP_SHIFT
 
 
@@ -93,7 +93,7 @@ def place(s: State, r: Rules) -> None:
     """Write the current piece into `rows` and `blocks`; this stands for `board.stamp`."""
     top = top_row(s, r)
     if top >= 0:
-        block = new_group(s) | s.piece
+        block = new_group(s, 0) | s.piece
         for line in range(PIECE_ROWS):
             bits = piece_row(s, r, line)
             s.rows[at(top + line)] |= bits
@@ -158,7 +158,7 @@ def form_in(s: State, r: Rules, tops: tuple[int, int], lefts: tuple[int, int]) -
                     if found > metal:
                         metal, corner = found, top * STRIDE + left
     if metal:
-        square = new_group(s) | metal
+        square = new_group(s, 0) | metal
         for cell in range(SIDE * SIDE):
             index = at(corner + cell // SIDE * STRIDE + cell % SIDE)
             s.blocks[index] = s.blocks[index] & SHAPE | square
@@ -285,10 +285,10 @@ def avalanche(s: State, r: Rules, full: int) -> tuple[int, int, int]:
 @inner
 def lower_fragment(s: State, r: Rules, row: int, column: int) -> bool:
     """Move the fragment that has this block down a row, if it is free to fall."""
-    block, end = s.blocks[at(row * STRIDE + column)], floor_of(r) * STRIDE
-    first, last = max(row - PIECE_ROWS + 1, 0) * STRIDE, min((row + PIECE_ROWS) * STRIDE, end) - 1
-    if block >> GROUP_SHIFT == 0:
-        first = last = row * STRIDE + column
+    own, end = row * STRIDE + column, floor_of(r) * STRIDE
+    block = s.blocks[at(own)]
+    reach = (PIECE_ROWS - 1) * STRIDE if block >> GROUP_SHIFT else 0  # as far as a piece goes
+    first, last = max(own - reach, 0), min(own + reach, end - 1)
     for cell in range(first, last + 1):
         if s.blocks[at(cell)] == block:
             if cell + STRIDE >= end:
@@ -312,7 +312,7 @@ def cascade(s: State, r: Rules, rows: int) -> None:
             for cell in range(row * STRIDE, (row + 1) * STRIDE):
                 block, s.blocks[at(cell)] = s.blocks[at(cell)], 0
                 if block >> GROUP_SHIFT and row and s.blocks[at(cell - STRIDE)] == block:
-                    fragment = new_group(s) | block & SHAPE  # what is above parts from the rest
+                    fragment = new_group(s, top) | block & SHAPE  # what is above parts from it
                     for other in range(top * STRIDE, row * STRIDE):
                         if s.blocks[at(other)] == block:
                             s.blocks[at(other)] = fragment
