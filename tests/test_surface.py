@@ -18,9 +18,9 @@ SAMPLES = Path(__file__).with_name("samples")
 INTERNAL = {"Variant"}  # its docstring says which members are public
 RUNS = [
     "demo",
-    "replay movie.fm2",
+    "replay nes.csv.xz",
     "verify nes.csv.xz --set bcd_bug=false",
-    "diff movie.fm2 --set-b das_delay=3",
+    "diff movie.fm2 --set-b das_delay=8",
     "convert movie.fm2 out.bk2",
     "audit capture.ngf",
     "fumen nes.csv.xz",
@@ -114,7 +114,9 @@ def key_paths(value, path=""):
 def json_surface(run):
     words = shlex.split(run)
     name = " ".join(word for word in words if word in (words[0], "--boards"))
-    keys = key_paths(command(*words, "--json").json)
+    result = command(*words, "--json")
+    assert result.status in (0, 1), result.err
+    keys = key_paths(result.json)
     return f"json {name}: ", sorted(f"json {name}: {key[1:]}" for key in keys)
 
 

@@ -29,7 +29,7 @@ def demo(
     save_png(seen.image(), out)
     if as_json:
         quirks = [quirk_json(quirk) for quirk in seen.quirks]
-        output.as_json(report.game_json(seen.game) | {"quirks": quirks, "picture": out})
+        output.as_json(report.game_json(seen.game) | {"quirks": quirks, "output": out})
     else:
         report.print_game(seen.game)
         output.say()
