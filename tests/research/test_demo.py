@@ -30,7 +30,7 @@ def test_it_needs_no_file_and_writes_a_picture(tmp_path, monkeypatch):
 
 def test_json_is_the_replay_with_the_five(tmp_path):
     told = command("demo", "--json", "-o", tmp_path / "tour.png").json
-    assert told.pop("picture") == str(tmp_path / "tour.png")
+    assert told.pop("output") == str(tmp_path / "tour.png")
     assert [quirk["reproduced"] for quirk in told.pop("quirks")] == [True] * 5
     assert told == command("replay", RECORDING, "--json").json
 
