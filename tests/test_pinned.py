@@ -149,14 +149,8 @@ def test_behaviour_is_not_said_to_catch_a_variant_that_is_unchanged():
     )
 
 
-QUICK = "ibm-pc"
-
-
-@pytest.mark.parametrize(
-    "variant", [v if v == QUICK else pytest.param(v, marks=pytest.mark.slow) for v in IDS]
-)
+@pytest.mark.parametrize("variant", ["ibm-pc", "nes-ntsc", "tetris-dx"])
 def test_changing_any_one_value_is_noticed(variant):
     found = mutate.survey(find(variant))
-    assert not found[mutate.MISSED]
-    assert len(found[mutate.BEHAVIOUR]) >= 4 * len(found[mutate.LISTING]), found[mutate.LISTING]
+    assert found[mutate.MISSED] == found[mutate.LISTING] == []
     assert found[mutate.BEHAVIOUR]
