@@ -164,7 +164,8 @@ class Difference:
 
 def excerpts(pair: Pair, width: int) -> list[str]:
     """Two values, each cut to `width` characters around the place where they first differ."""
-    agreed = len(os.path.commonprefix(pair))  # noqa: RUF071 (these are no paths)
+    unequal = (at for at, (a, b) in enumerate(zip(*pair, strict=False)) if a != b)
+    agreed = next(unequal, min(map(len, pair)))
     start = max(0, min(agreed - width // 4, max(map(len, pair)) - width))
     return [
         "…" * (start > 0) + value[start : start + width] + "…" * (len(value) > start + width)
