@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 _LONGEST_QUOTE = 60
 _MOST_CHOICES_LISTED = 12
@@ -32,6 +33,12 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> TetraceError:
     elif 0 < len(choices) <= _MOST_CHOICES_LISTED:
         hint = f"; choose from {', '.join(choices)}"
     return TetraceError(f"unknown {kind} {quote(name)}{hint}")
+
+
+def expect(name: str, value: object, kind: Any, words: str) -> None:
+    """Refuse a caller's `value` that is not of this `kind`, which `words` describe."""
+    if not isinstance(value, kind):
+        raise TetraceError(f"{name} must be {words}, not {quote(value)}")
 
 
 def missing_extra(feature: str, extra: str) -> TetraceError:

@@ -8,20 +8,43 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tetrace.errors import TetraceError
+from tetrace.errors import TetraceError, quote
 
 PathLike = str | os.PathLike[str]
+
+
+def to_path(path: PathLike) -> Path:
+    """A caller's value as a path, if it can be one."""
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise TetraceError(f"{quote(path)} is not a file's path")
+    return Path(text)
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[BinaryIO]:
+    """The open file, or an error that names it."""
+    named = to_path(path)
+    try:
+        file = named.open("rb")
+    except (OSError, UnicodeError) as error:
+        raise _cannot("read it", path, error) from None
+    with file:
+        yield file
+
+
+def _cannot(what: str, path: PathLike, error: OSError | UnicodeError) -> TetraceError:
+    cause = error.strerror if isinstance(error, OSError) else "the system cannot spell its name"
+    return TetraceError(f"{path}: cannot {what}: {cause}")
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
     """The whole file, which may be at most `limit` bytes long."""
     try:
-        with Path(path).open("rb") as file:
+        with reading(path) as file:
             data = file.read(limit + 1)
     except OSError as error:
-        raise TetraceError(f"{path}: cannot read it: {error.strerror}") from None
-    except ValueError:  # a name from inside another file may hold any character
-        raise TetraceError(f"{path!r}: that is not a file's path") from None
+        raise _cannot("read it", path, error) from None
     if len(data) > limit:
         raise TetraceError(f"{path}: larger than the limit of {limit:,} bytes")
     return data
@@ -47,13 +70,23 @@ def make_folder(path: PathLike) -> None:
     try:
         Path(path).mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise TetraceError(f"{path}: cannot make the folder: {error.strerror}") from None
+        raise _cannot("make the folder", path, error) from None
+
+
+def spare(source: PathLike, output: PathLike | None) -> None:
+    """Refuse an `output` that would replace the file that it is made from."""
+    with suppress(OSError, UnicodeError):
+        if output is not None and to_path(output).samefile(source):
+            raise TetraceError(f"{output}: that would replace the input; choose another name")
 
 
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes `path`'s place only once it is complete."""
-    target = Path(os.path.realpath(path))
+    try:
+        target = Path(os.path.realpath(to_path(path)))
+    except UnicodeError as error:
+        raise _cannot("write it", path, error) from None
     draft = target.parent / f".tetrace-{secrets.token_hex(6)}.part"
     try:
         if Path(path).exists() and not Path(path).is_file():  # never replace a device or a pipe
@@ -64,7 +97,7 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             yield file
         draft.replace(target)
     except OSError as error:
-        raise TetraceError(f"{path}: cannot write it: {error.strerror}") from None
+        raise _cannot("write it", path, error) from None
     finally:
         with suppress(OSError):
             draft.unlink()

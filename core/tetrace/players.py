@@ -63,7 +63,7 @@ def style_of(player: Player, variant: Variant, *, restart: bool = False) -> Reco
     """An array of one `Style`."""
     styles = np.zeros(1, dtype_of(Style))
     style, r, seeds = styles[0], variant.rules[0], variant.machine.seeds
-    style.restarts = restart
+    style.restarts = bool(restart)
     style.lowest_seed, style.seed_count, style.seed_step = seeds.start, len(seeds), seeds.step
     up, down = r.turn_up or r.turn_down, r.turn_down or r.turn_up
     moves = [LEFT, LEFT, RIGHT, RIGHT, up, up, down, up | RIGHT, down | LEFT]

@@ -130,7 +130,11 @@ def test_two_machines_are_compared_on_what_all_have():
 
 
 def test_a_long_value_is_cut_around_its_difference():
-    assert excerpts(("0" * 50 + "1" + "0" * 9, "0" * 60), 8) == ["…00100000…", "…00000000…"]
+    assert excerpts("buttons", ("", "L"), 8) == ["(none)", "L"]
+    assert excerpts("board", ("0" * 50 + "1" + "0" * 9, "0" * 60), 8) == [
+        "…00100000…",
+        "…00000000…",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,7 @@ def test_the_fewest_lines_for_a_max_out():
 @pytest.mark.parametrize(
     ("variant", "score", "lines", "reason"),
     [
-        ("nes", 1_000_000, 300, "stops at 999,999"),
+        ("nes", 1_000_000, 300, "stops at 999,999, unless score_cap=false"),
         ("nes", 100, 20, "cheapest way"),
         ("gb", 50_000, 10, "richest clears"),
         ("new-tetris", 5, 4, "is its line count"),

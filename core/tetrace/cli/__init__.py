@@ -7,9 +7,10 @@ import importlib
 import logging
 import sys
 import warnings
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from tetrace.cli import output
 from tetrace.errors import TetraceError
@@ -42,7 +43,25 @@ COMMANDS = {
         "search",
     ],
 }
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def _plain_help(parameters: list[Any]) -> list[Any]:
+    """typer would show Python's types, and `--json <bool>` reads as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _plain_help(super().get_params(ctx))
+
+
+class _Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _plain_help(super().get_params(ctx))
 
 
 def _show_version(wanted: bool) -> None:
@@ -64,12 +83,16 @@ def _root(
 def build() -> typer.Typer:
     """The application, with every command."""
     app = typer.Typer(
-        callback=_root, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False
+        cls=_Group,
+        callback=_root,
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
     )
     for panel, names in COMMANDS.items():
         for name in names:
             module = importlib.import_module(f"tetrace.cli.{name}")
-            app.command(name, rich_help_panel=panel)(getattr(module, name))
+            app.command(name, cls=_Command, rich_help_panel=panel)(getattr(module, name))
     return app
 
 
@@ -82,7 +105,15 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: output.warn(str(message))
-            return int(build()(arguments, prog_name="tetrace", standalone_mode=False) or 0)
+            status = build()(arguments, prog_name="tetrace", standalone_mode=False)
+        print(end="", flush=True)  # a failure to write shows here, and not as Python ends
+        return int(status or 0)
+    except (BrokenPipeError, SystemExit):  # typer and rich exit with 1 when the reader has gone
+        output.abandon()
+        return PIPE_CLOSED
+    except OSError as error:
+        output.abandon()
+        output.fail(f"{error.filename or 'cannot go on'}: {error.strerror or error}")
     except TetraceError as error:
         output.fail(str(error))
     except MemoryError:

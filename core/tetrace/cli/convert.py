@@ -7,6 +7,7 @@ import typer
 from tetrace.cli import output
 from tetrace.cli.movie_options import takes_movie
 from tetrace.cli.options import Json
+from tetrace.files import spare
 from tetrace.formats.movie import Movie
 
 
@@ -30,6 +31,7 @@ def convert(
     """Write a movie in another format, with its authors and comments."""
     from tetrace.formats.movies import write_movie
 
+    spare(movie.source, out)
     write_movie(movie, out, offset=out_offset)
     if as_json:
         output.as_json(

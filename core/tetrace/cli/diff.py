@@ -48,7 +48,7 @@ def _print(found: "Difference") -> None:
         if found.buttons_frame is not None:
             output.say(f"Their buttons first differ on frame {found.buttons_frame:,}.")
     output.say()
-    rows = [(name, *excerpts(pair, _LONGEST_VALUE)) for name, pair in found.fields.items()]
+    rows = [(name, *excerpts(name, pair, _LONGEST_VALUE)) for name, pair in found.fields.items()]
     output.table(["Field", "A", "B"], rows)
     output.say()
     held = [
@@ -64,7 +64,7 @@ def diff(
     a: Annotated[str, typer.Argument(metavar="A", help="A movie or a trace.")],
     b: Annotated[
         str | None,
-        typer.Argument(metavar="[B]", help="Another. Default: the engine, playing A's buttons."),
+        typer.Argument(metavar="B", help="Another. Default: the engine, playing A's buttons."),
     ] = None,
     variant_b: Annotated[
         str | None, typer.Option(metavar="ID", help="Play B under this variant.")

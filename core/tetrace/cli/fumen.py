@@ -6,7 +6,7 @@ import typer
 
 from tetrace.cli import output
 from tetrace.cli.movie_options import takes_movie
-from tetrace.cli.options import Json
+from tetrace.cli.options import Json, number
 from tetrace.errors import place
 from tetrace.formats.movie import Movie
 
@@ -16,7 +16,11 @@ def fumen(
     movie: Movie,
     frame: Annotated[
         int | None,
-        typer.Option(metavar="N", help="The frame, as a trace numbers it. The last by default."),
+        typer.Option(
+            parser=number,
+            metavar="N",
+            help="The frame, as a trace numbers it. The last by default.",
+        ),
     ] = None,
     comment: Annotated[str, typer.Option(metavar="TEXT", help="Text to go under the board.")] = "",
     as_json: Json = False,

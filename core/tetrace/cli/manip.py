@@ -8,7 +8,7 @@ import typer
 from tetrace.cli import options, output
 from tetrace.cli.position import Position, takes_position
 from tetrace.errors import TetraceError
-from tetrace.files import make_folder, names_a_folder
+from tetrace.files import make_folder, names_a_folder, spare
 
 if TYPE_CHECKING:
     from tetrace.research.manip import Pick
@@ -121,6 +121,8 @@ def manip(
     from tetrace.formats.typed import spell_buttons
     from tetrace.research import manip as research
 
+    if position.movie:
+        spare(position.movie.source, out)
     if boards:
         if want is not None or buttons is not None or certain:
             raise TetraceError("--boards cannot be used with --want, --buttons or --certain")

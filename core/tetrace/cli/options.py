@@ -1,11 +1,15 @@
 """Options that several commands share, so that each has one name and one meaning."""
 
 import json
+import os
+import re
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
 from tetrace.errors import TetraceError, quote
+from tetrace.files import to_path
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 VariantId = Annotated[
@@ -34,16 +38,33 @@ Threads = Annotated[int | None, typer.Option("--threads", help="Threads. Default
 Level = Annotated[int | None, typer.Option("--level", help="The level to start on.")]
 
 
-def png_name(path: str | None) -> str | None:
-    """A callback for options that name a picture: it refuses before any long work."""
-    if path is not None and not path.lower().endswith(".png"):
-        raise TetraceError(f"{path}: the picture is a PNG, so name it .png")
-    return path
+def number(text: str | int) -> int:
+    """A parser for numbers as people copy them, also from tetrace's own output: 12345 or 12,345."""
+    if not re.fullmatch(r"[0-9]{1,19}|[0-9]{1,3}([,_][0-9]{3}){1,5}", str(text).strip()):
+        raise typer.BadParameter(f"{quote(text)}: give a whole number, such as 12345 or 12,345")
+    return int(str(text).replace(",", ""))
+
+
+def output_file(*endings: str) -> Callable[[str | None], str | None]:
+    """A callback for an option that names a file to write: it refuses before any long work."""
+
+    def check(path: str | None) -> str | None:
+        if path is None:
+            return None
+        if not os.path.isdir(to_path(path).parent):  # noqa: PTH112 (this one never raises)
+            raise TetraceError(f"{path}: cannot write it: its folder does not exist")
+        if endings and not path.lower().endswith(endings):
+            raise TetraceError(f"{path}: name it {' or '.join(endings)}")
+        return path
+
+    return check
 
 
 def picture(help: str) -> Any:
     """The option `-o` of a command that draws one picture."""
-    return typer.Option("--output", "-o", metavar="OUT.png", help=help, callback=png_name)
+    return typer.Option(
+        "--output", "-o", metavar="OUT.png", help=help, callback=output_file(".png")
+    )
 
 
 def parse_settings(pairs: list[str] | None) -> dict[str, Any]:

@@ -2,20 +2,31 @@
 
 import io
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 _PIPED_WIDTH = 200  # a pipe or a file has no right edge to wrap at
+_GAP = 2  # between a table's columns
 
 
 def tolerate_any_encoding() -> None:
     """Escape what the terminal's encoding lacks, as an author's name may need."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def abandon() -> None:
+    """Drop what could not be written, which Python would try again as it ends."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def plain(value: object) -> str:
@@ -48,17 +59,37 @@ def fail(text: str) -> None:
     print(f"error: {plain(text)}", file=sys.stderr)
 
 
+def _widths(columns: Sequence[Sequence[str]], room: int) -> list[int]:
+    """Widths that fit `room`, breaking cells only between words. If none do, no cell is broken."""
+    from rich.cells import cell_len
+
+    whole = [max(map(cell_len, cells)) for cells in columns]
+    least = [max(map(cell_len, " ".join(cells).split()), default=0) for cells in columns]
+    if sum(least) > room:
+        return whole
+    widths = [min(width, room) for width in whole]
+    while sum(widths) > room:
+        loose = (index for index, width in enumerate(widths) if width > least[index])
+        widths[max(loose, key=widths.__getitem__)] -= 1
+    return widths
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A table. A heading that starts with `>` is aligned right; ints get thousands commas."""
     from rich.table import Table
 
-    grid = Table(box=None, pad_edge=False, show_header=any(h.strip(">") for h in headings))
-    for heading in headings:
-        justify = "right" if heading.startswith(">") else "left"
-        grid.add_column(heading.lstrip(">"), justify=justify, overflow="fold")  # type: ignore[arg-type]
-    for row in rows:
-        grid.add_row(*(f"{cell:,}" if type(cell) is int else plain(cell) for cell in row))
-    console = _console()
+    names = [heading.lstrip(">") for heading in headings]
+    cells = [[f"{cell:,}" if type(cell) is int else plain(cell) for cell in row] for row in rows]
+    console, gaps = _console(), _GAP * (len(names) - 1)
+    widths = _widths(list(zip_longest(names, *cells, fillvalue="")), console.width - gaps)
+    console.width = sum(widths) + gaps
+    grid = Table(box=None, pad_edge=False, show_header=any(names))
+    for heading, name, width in zip(headings, names, widths, strict=True):
+        grid.add_column(
+            name, justify="left" if heading == name else "right", width=width, overflow="fold"
+        )
+    for row in cells:
+        grid.add_row(*row)
     with console.capture() as captured:
         console.print(grid)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))

@@ -18,8 +18,10 @@ import numpy as np
 import typer
 
 from tetrace.cli.movie_options import ReadMovie, takes_movie
+from tetrace.cli.options import number
 from tetrace.engine.buttons import Buttons
 from tetrace.errors import TetraceError, place
+from tetrace.files import reading
 from tetrace.formats.movie import Movie
 
 if TYPE_CHECKING:
@@ -33,14 +35,17 @@ _HEAD = 4096
 _Source = Annotated[
     str | None,
     typer.Argument(
-        metavar="[POSITION]",
+        metavar="POSITION",
         help="A movie, a saved game or a fumen. Without it: a new game, on the NES by default.",
     ),
 ]
 _Frame = Annotated[
     int | None,
     typer.Option(
-        "--frame", metavar="N", help="Start from the end of this frame of the movie, not its last."
+        "--frame",
+        parser=number,
+        metavar="N",
+        help="Start from the end of this frame of the movie, not its last.",
     ),
 ]
 
@@ -83,7 +88,7 @@ def _refuse(options: dict[str, Any], what: str) -> None:
 
 def _is_saved_game(path: str) -> bool:
     from tetrace import saves
-    from tetrace.formats.source import Source, reading
+    from tetrace.formats.source import Source
 
     with reading(path) as file, place(path):
         head = Source(file).peek_text(_HEAD).lstrip()

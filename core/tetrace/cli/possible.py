@@ -7,26 +7,20 @@ from typing import Annotated
 import typer
 
 from tetrace.cli import options, output
-from tetrace.errors import TetraceError, quote
-
-
-def _number(name: str, text: str) -> int:
-    """A number as people copy it: 999999, 999,999 or 999_999."""
-    first, *groups = text.strip().replace("_", ",").split(",")
-    digits = first + "".join(groups)
-    if not (digits.isascii() and digits.isdigit() and len(digits) < 20) or any(
-        len(group) != 3 for group in groups
-    ):
-        raise TetraceError(f"{name} {quote(text)}: give a whole number, such as 12345 or 12,345")
-    return int(digits)
 
 
 def possible(
     variant: options.VariantId,
-    score: Annotated[str, typer.Option(metavar="N", help="The score that is claimed.")],
+    score: Annotated[
+        int, typer.Option(parser=options.number, metavar="N", help="The score that is claimed.")
+    ],
     lines: Annotated[
-        str,
-        typer.Option(metavar="N", help="Its lines; those cleared, in a game that counts down."),
+        int,
+        typer.Option(
+            parser=options.number,
+            metavar="N",
+            help="Its lines; those cleared, in a game that counts down.",
+        ),
     ],
     level: options.Level = None,
     settings: options.Settings = None,
@@ -37,8 +31,7 @@ def possible(
     from tetrace.research import possible as research
 
     rules = variants.find(variant, options.parse_settings(settings))
-    claim = _number("--score", score), _number("--lines", lines)
-    found = research.possible(rules, *claim, level=level)
+    found = research.possible(rules, score, lines, level=level)
     status = int(found.verdict == research.IMPOSSIBLE)
     if as_json:
         output.as_json(dataclasses.asdict(found))

@@ -1,12 +1,12 @@
 """`tetrace replay`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tetrace.cli import options, output, report
 from tetrace.cli.movie_options import takes_movie
+from tetrace.files import spare
 from tetrace.formats.movie import Movie
 
 
@@ -15,11 +15,16 @@ def replay(
     movie: Movie,
     extra: options.Extra = None,
     trace: Annotated[
-        Path | None,
+        str | None,
         typer.Option(metavar="OUT", help="Write every frame's state to this .csv, .xz or .gz."),
     ] = None,
     save: Annotated[
-        Path | None, typer.Option(metavar="OUT", help="Save the final state to this .json.")
+        str | None,
+        typer.Option(
+            metavar="OUT",
+            help="Save the final state to this .json.",
+            callback=options.output_file(),
+        ),
     ] = None,
     ledger: Annotated[bool, typer.Option("--ledger", help="List every change of score.")] = False,
     as_json: options.Json = False,
@@ -27,6 +32,7 @@ def replay(
     """Play a movie and explain its score."""
     from tetrace.research import playback
 
+    spare(movie.source, save)
     game = playback.replay(movie, extra=extra, trace=trace)
     if save:
         game.save(save)

@@ -17,7 +17,7 @@ _MOST_RUNS_SHOWN = 40
 Events = Annotated[
     list[str],
     typer.Argument(
-        metavar="EVENT...",
+        metavar="EVENT",
         help="One for each piece: none, single, double, triple, tetris, tspin, tspin-double, mini "
         "and so on, or stage-clear or life-lost. Add marks and a repeat: tetris+pc, "
         "none+soft=8, single+hard=16, tetrisx43.",
@@ -27,7 +27,9 @@ Level = Annotated[
     int | None, typer.Option("--level", help="The level now. Default: the game's first.")
 ]
 Lines = Annotated[int | None, typer.Option("--lines", help="The line count now.")]
-Score = Annotated[int | None, typer.Option("--score", help="The score now.")]
+Score = Annotated[
+    int | None, typer.Option("--score", parser=options.number, metavar="N", help="The score now.")
+]
 
 
 def calculation_json(result: "Calculation") -> dict[str, Any]:

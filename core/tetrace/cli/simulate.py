@@ -3,7 +3,6 @@
 import time
 from contextlib import nullcontext
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -40,9 +39,18 @@ def _interval(estimate: "Estimate", style: str) -> str:
     return f"{value:{style}}" + ("" if low is None else f" ({low:{style}} to {high:{style}})")
 
 
-def _row(label: str, spread: "Spread", fine: str = ",.1f", whole: str = ",.0f") -> list[str]:
-    marks = (f"{spread.percentiles[share]:{whole}}" for share in (0, 5, 95, 100))
-    return [label, _interval(spread.mean, fine), _interval(spread.median, whole), *marks]
+def _tables(spreads: "dict[str, Spread]") -> None:
+    """The averages, then the extremes: together they would not fit a terminal."""
+    averages, extremes = [], []
+    for name, spread in spreads.items():
+        fine = ",.1f" if abs(spread.mean.value) < 1000 else ",.0f"
+        fine, whole = (".1%", ".1%") if name == "tetris_rate" else (fine, ",.0f")
+        label = name.replace("_", " ")
+        averages.append([label, _interval(spread.mean, fine), _interval(spread.median, whole)])
+        extremes.append([label, *(f"{spread.percentiles[at]:{whole}}" for at in (0, 5, 95, 100))])
+    output.table(["", "Mean", "Median"], averages)
+    output.say()
+    output.table(["", ">Least", ">5%", ">95%", ">Most"], extremes)
 
 
 def _print(simulation: "Simulation", seconds: float) -> None:
@@ -52,17 +60,14 @@ def _print(simulation: "Simulation", seconds: float) -> None:
     output.say(
         f"{variant.id}: {games:,} games, {simulation.frames:,} frames, {seconds:.1f} s", "bold"
     )
-    rows = [
-        _row(name.replace("_", " "), spread, *((".1%", ".1%") if name == "tetris_rate" else ()))
-        for name, spread in simulation.measures.items()
-    ]
-    rows += [_row(f"quirk {name}", spread) for name, spread in simulation.quirks.items()]
     output.say()
-    output.table(["", "Mean", "Median", ">Least", ">5%", ">95%", ">Most"], rows)
+    quirks = {f"[{name}]": spread for name, spread in simulation.quirks.items()}
+    _tables({**simulation.measures, **quirks})
     output.say()
+    output.say("Each piece's share of all, and which piece comes after it:")
     following = simulation.next_piece
     output.table(
-        ["Piece", "Share", *(f">then {letter}" for letter in following)],
+        ["", "Share", *(f">{letter}" for letter in following)],
         [
             [
                 letter,
@@ -76,7 +81,7 @@ def _print(simulation: "Simulation", seconds: float) -> None:
     waits = simulation.droughts
     long = sum(waits[DROUGHT:])
     output.say(f"Droughts: {long:,} of {sum(waits):,} waits for an I took {DROUGHT}+ pieces.")
-    output.say("Brackets hold 95% confidence intervals. Quirks are in points a game.")
+    output.say("(Round brackets) hold 95% confidence intervals. A [quirk] is in points a game.")
     if simulation.unfinished:
         output.say(f"{simulation.unfinished:,} games were cut off by --max-frames.")
     if simulation.warned:
@@ -100,12 +105,30 @@ def simulate(
         str | None, _option("Player", help="survival (the default) or tetris.")
     ] = None,
     no_drop: Annotated[bool, _option("Player", "--no-drop", help="Let pieces fall.")] = False,
-    csv: Annotated[Path | None, _option("Files", help="Write one row a game.")] = None,
-    histogram: Annotated[
-        str | None, _option("Files", help="Draw one measure as a PNG.", callback=options.png_name)
+    csv: Annotated[
+        str | None, _option("Files", metavar="OUT.csv", help="Write one row a game.")
     ] = None,
-    measure: Annotated[str, _option("Files", help="What the histogram shows.")] = "score",
-    movie: Annotated[Path | None, _option("Files", help="Write the first game as a movie.")] = None,
+    histogram: Annotated[
+        str | None,
+        _option(
+            "Files",
+            metavar="OUT.png",
+            help="Draw one measure as a PNG.",
+            callback=options.output_file(".png"),
+        ),
+    ] = None,
+    measure: Annotated[
+        str, _option("Files", help="What the histogram shows, such as lines.")
+    ] = "score",
+    movie: Annotated[
+        str | None,
+        _option(
+            "Files",
+            metavar="OUT.csv",
+            help="Write the first game as a movie.",
+            callback=options.output_file(".csv", ".csv.xz", ".csv.gz"),
+        ),
+    ] = None,
     device: options.Device = "cpu",
     threads: options.Threads = None,
     scheduler: Annotated[

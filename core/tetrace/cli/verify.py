@@ -37,7 +37,7 @@ def _print(path: str, verdict: "Verdict") -> None:
 
 
 def verify(
-    traces: Annotated[list[str], typer.Argument(metavar="TRACE...", help="Recordings to check.")],
+    traces: Annotated[list[str], typer.Argument(metavar="TRACE", help="Recordings to check.")],
     variant: options.Variant = None,
     settings: options.Settings = None,
     as_json: options.Json = False,

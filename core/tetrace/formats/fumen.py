@@ -9,15 +9,13 @@ import string
 import urllib.parse
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.errors import TetraceError, place, quote
-
-if TYPE_CHECKING:
-    from tetrace.game import Game
+from tetrace.errors import TetraceError, expect, place, quote
+from tetrace.game import Game
 
 WIDTH, HEIGHT = 10, 23
 CELLS = "_ILOZTJSX"  # what a cell's number stands for; X is grey
@@ -101,8 +99,10 @@ def read_fumen(text: str, page: int = 1) -> Page:
     return pages[page - 1]
 
 
-def to_fumen(game: "Game", comment: str = "") -> str:
+def to_fumen(game: Game, comment: str = "") -> str:
     """A game's present frame as a fumen code: its locked cells in grey, and the piece in play."""
+    expect("the game", game, Game, "a Game")
+    expect("the comment", comment, str, "a text")
     board, figure = game.board, game._scene().piece
     height, width = board.shape
     if width != WIDTH or board[:-HEIGHT].any():

@@ -2,11 +2,12 @@
 
 import csv
 import json
+import os
 import re
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -88,11 +89,10 @@ def named_variant(header: Mapping[str, Any], source: str) -> str | None:
     """The header's variant. A file of rules is looked for beside the trace first."""
     name: str = _get(header, "variant", str, "a variant's id").strip()
     if name.lower().endswith(".toml"):
-        beside = Path(source).parent / name
-        try:
-            return str(beside) if beside.is_file() else name
-        except OSError:
-            return name
+        folder = Path(source).parent
+        # A trace that was sent along with its rules still names its author's folders.
+        places = (folder / name, name, folder / PureWindowsPath(name).name)
+        return next(filter(os.path.isfile, map(str, places)), name)
     return name or None
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tetrace.engine.buttons import Buttons
-from tetrace.errors import TetraceError
+from tetrace.errors import TetraceError, expect
 
 MAX_FRAMES = 20_000_000  # 92 hours at 60 frames a second; real movies reach two million
 NO_MENUS = (
@@ -48,6 +48,15 @@ class Movie:
     format: str = ""
     offset: int = 0
     rerecords: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("settings", "supplied", "identity"):
+            expect(f"a movie's {name}", getattr(self, name), Mapping, "a dict")
+        for name in ("authors", "comments"):
+            texts = getattr(self, name)
+            expect(f"a movie's {name}", texts, tuple | list, "a list of texts")
+            for text in texts:
+                expect(f"each of a movie's {name}", text, str, "a text")
 
 
 def check_length(frames: int) -> None:

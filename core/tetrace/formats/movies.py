@@ -5,7 +5,6 @@ import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,12 +14,12 @@ from tetrace import variants
 from tetrace.engine.buttons import SPELLINGS, to_buttons
 from tetrace.engine.machine import POWER_ON
 from tetrace.engine.records import whole
-from tetrace.errors import TetraceError, place
-from tetrace.files import PathLike, writing
+from tetrace.errors import TetraceError, expect, place
+from tetrace.files import PathLike, reading, to_path, writing
 from tetrace.formats import archive, bk2, fm2, header, mmo, programs, trace, typed, vbm
 from tetrace.formats.header import warn
 from tetrace.formats.movie import NO_MENUS, Movie, check_length
-from tetrace.formats.source import BLOCK, Source, reading, unpacked
+from tetrace.formats.source import BLOCK, Source, unpacked
 
 # Rows by which an emulator's power-on lags FCEUX's, as the converter famiconv has them.
 OFFSETS = {"bk2": 1, "mmo": 1, "mmo2": 2}
@@ -38,6 +37,7 @@ _OTHER_FILES = {
     b"NES\x1a": "a ROM, not a movie; tetrace needs no ROM",
     b"\x89PNG": "a picture, not a movie",
     b"\xd0\xcf\x11\xe0": "a spreadsheet's own file; save it as CSV",
+    b'{"kind":': "a saved game, which holds no buttons; placements, manip and search take one",
 }
 
 
@@ -70,6 +70,7 @@ def read_movie(
         pieces: Pieces to deal in place of the game's own, such as "TJZOSLI".
         board: The board that it starts with, top row first.
     """
+    expect("settings", settings, Mapping | None, "a dict")
     if variant is not None:
         rules = variants.find(variant)
         variant, settings = rules.reference, {**rules.settings, **(settings or {})}
@@ -205,16 +206,17 @@ def _with_start(movie: Movie, options: Mapping[str, Any]) -> Movie:
     return movie
 
 
-def _offset(movie: Movie, format: str, offset: int | None) -> int:
+def _offset(movie: Movie, format: str, offset: int | None, flag: str) -> int:
     if offset is not None:
         return whole("the offset", offset, -MAX_OFFSET, MAX_OFFSET)
     played = movie.variant and movie.start == POWER_ON and movie.obstacle is None
     if not played or format not in OFFSETS:
         return 0
     logging.getLogger("tetrace").info(
-        "note: using a power-on offset of %d for %s, which is unconfirmed; it can be set",
+        "note: using a power-on offset of %d for %s, which is unconfirmed; %s sets it",
         OFFSETS[format],
         format,
+        flag,
     )
     return OFFSETS[format]
 
@@ -227,7 +229,7 @@ def _shifted(movie: Movie, rows: int) -> Movie:
 
 
 def _lined_up(movie: Movie, offset: int | None) -> Movie:
-    rows = _offset(movie, movie.format, offset)
+    rows = _offset(movie, movie.format, offset, "--offset")
     return replace(_shifted(movie, rows), offset=rows)
 
 
@@ -237,7 +239,8 @@ def write_movie(movie: Movie, path: PathLike, *, offset: int | None = None) -> N
     `offset` is the number of rows to drop from the start, which `read_movie` would put back. The
     default is the emulator's distance from FCEUX at power-on.
     """
-    suffixes = [suffix.lower() for suffix in Path(path).suffixes] or [""]
+    expect("the movie", movie, Movie, "a Movie")
+    suffixes = [suffix.lower() for suffix in to_path(path).suffixes] or [""]
     suffix = suffixes[-1]
     with place(path):
         if suffix not in (*_NATIVE, *_EMULATOR_WRITERS) or (
@@ -249,7 +252,7 @@ def write_movie(movie: Movie, path: PathLike, *, offset: int | None = None) -> N
             raise TetraceError("a movie's buttons must be one byte a frame, for one game")
         if suffix in _EMULATOR_WRITERS:
             movie = _for_emulator(movie, str(path))
-        rows = _offset(movie, suffix[1:], offset)
+        rows = _offset(movie, suffix[1:], offset, "--out-offset")
         if movie.buttons[: max(rows, 0)].any():
             warn(str(path), f"the offset of {rows} drops a frame on which buttons are held")
         movie = _shifted(movie, -rows)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetrace.errors import TetraceError, place
-from tetrace.files import PathLike
-from tetrace.formats.source import reading, unpacked
+from tetrace.files import PathLike, reading
+from tetrace.formats.source import unpacked
 
 PIECES = "TJZOSLI"
 NOT_READ = -1

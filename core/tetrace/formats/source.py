@@ -6,12 +6,9 @@ import io
 import lzma
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import IO
 
 from tetrace.errors import TetraceError
-from tetrace.files import PathLike
 
 MAX_UNPACKED = 512 << 20  # a full trace of two million frames has some 200 MB
 MAX_LINE = 16 << 20  # a trace's first line holds the randomness of its whole game
@@ -161,15 +158,3 @@ def unpacked(file: IO[bytes]) -> Source:
     if not source.peek(1):
         raise TetraceError("the file is empty")
     return source
-
-
-@contextmanager
-def reading(path: PathLike) -> Iterator[IO[bytes]]:
-    """The open file, or an error that names it."""
-    try:
-        file = Path(path).open("rb")  # noqa: SIM115
-    except (OSError, ValueError, TypeError) as error:
-        reason = getattr(error, "strerror", None) or "that is not a file's path"
-        raise TetraceError(f"{path}: cannot read it: {reason}") from None
-    with file:
-        yield file

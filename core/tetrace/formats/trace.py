@@ -15,11 +15,11 @@ from typing import IO, Any
 
 from tetrace.engine.buttons import SPELLINGS
 from tetrace.errors import TetraceError, place, quote
-from tetrace.files import PathLike, writing
+from tetrace.files import PathLike, reading, writing
 from tetrace.formats import header as headers
 from tetrace.formats.inputlog import Memo
 from tetrace.formats.movie import Movie, check_length
-from tetrace.formats.source import Source, reading, unpacked
+from tetrace.formats.source import Source, unpacked
 from tetrace.formats.typed import frame_keys
 
 MOVIE_COLUMNS = ("frame", "buttons")

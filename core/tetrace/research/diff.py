@@ -1,7 +1,7 @@
 """Where two games part: two movies, two traces, or a trace and the engine."""
 
 import os
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from tetrace.engine import columns as text
 from tetrace.engine.buttons import SPELLINGS, Buttons
 from tetrace.engine.common import PIECES
 from tetrace.engine.machine import Machine
-from tetrace.errors import TetraceError, place, unknown
+from tetrace.errors import TetraceError, expect, place, unknown
 from tetrace.files import PathLike
 from tetrace.formats.movie import Movie
 from tetrace.formats.movies import read_movie
@@ -156,13 +156,14 @@ class Difference:
                 scene = replace(scene, counters=shown)
             images.append(draw(scene, scale))
             lines = [
-                f"{column}: {excerpts(pair, 16)[index]}" for column, pair in self.fields.items()
+                f"{column}: {excerpts(column, pair, 16)[index]}"
+                for column, pair in self.fields.items()
             ]
             captions.append("\n".join([f"{'AB'[index]}: {name}", *lines[:_FIELDS_IN_A_CAPTION]]))
         return side_by_side(images, captions, scale=scale)
 
 
-def excerpts(pair: Pair, width: int) -> list[str]:
+def excerpts(column: str, pair: Pair, width: int) -> list[str]:
     """Two values, each cut to `width` characters around the place where they first differ."""
     unequal = (at for at, (a, b) in enumerate(zip(*pair, strict=False)) if a != b)
     agreed = next(unequal, min(map(len, pair)))
@@ -170,6 +171,8 @@ def excerpts(pair: Pair, width: int) -> list[str]:
     return [
         "…" * (start > 0) + value[start : start + width] + "…" * (len(value) > start + width)
         if value
+        else "(none)"
+        if column == "buttons"
         else "(empty)"
         for value in pair
     ]
@@ -242,6 +245,7 @@ def diff(
         extra: Idle frames to play after two movies. By default, until the last piece is scored.
     """
     ignore = [ignore] if isinstance(ignore, str) else ignore
+    expect("ignore", ignore, Collection, "a list of columns")
     sides = first, second = _sides(a, b)
     names = _shared_columns(first, second, ignore)
     if first.recorded or second.recorded:

@@ -11,7 +11,7 @@ from tetrace.engine.records import Records, whole
 from tetrace.engine.scene import Scene
 from tetrace.engine.schema import SCORING, TIMING
 from tetrace.errors import TetraceError, place, quote
-from tetrace.files import PathLike
+from tetrace.files import PathLike, spare
 from tetrace.formats.movie import MAX_FRAMES, Movie
 from tetrace.formats.movies import read_movie
 from tetrace.formats.trace import write_trace
@@ -88,6 +88,7 @@ def replay(
     movie = movie if isinstance(movie, Movie) else read_movie(movie)
     game = begin(movie)
     if trace is not None:
+        spare(movie.source, trace)
         buttons = all_buttons(movie, extra)
         chunks = columns(game, buttons, movie.source)
         write_trace(trace, movie, column_names(game), chunks, frames=len(buttons))

@@ -50,9 +50,9 @@ def _definition(name: str) -> Definition:
             return definition
     aliases = [alias for each in _ids() for alias in _built_in(each).aliases]
     error = unknown("variant", name, [*_ids(), *aliases])
-    if re.search(r"[/\\]|\.[a-z]+$", wanted):
+    if re.search(r"[/\\]|\.[a-z][a-z0-9]*$", wanted) or os.path.isfile(f"{name}.toml"):  # noqa: PTH113
         raise TetraceError(f"{error} (the name of a variant's file must end in .toml)")
-    raise error
+    raise TetraceError(f"{error} (tetrace variants lists them)")
 
 
 @functools.cache

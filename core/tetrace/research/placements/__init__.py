@@ -11,7 +11,7 @@ from tetrace.engine.buttons import Buttons
 from tetrace.engine.common import PIECES
 from tetrace.engine.explore import REACHED, SHIFTS
 from tetrace.engine.records import Records, clone, whole
-from tetrace.engine.scene import Figure
+from tetrace.engine.scene import Figure, Tile
 from tetrace.errors import TetraceError, quote
 from tetrace.game import Game
 from tetrace.research.placements import frontier
@@ -21,6 +21,7 @@ from tetrace.research.placements.trials import LONGEST, Trials, as_rows
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_STACK = Tile("flat", (110, 110, 110), (110, 110, 110))
 WIDEST_WINDOW = 16  # frames; a wider window is given as this
 SLOWEST_TAPS, FASTEST_TAPS = 1, 1000
 LONGEST_REACTION = 1000
@@ -78,12 +79,15 @@ class Placements:
         return self.placements[index]
 
     def image(self, scale: int = 2) -> "Image":
-        """A sheet with a picture of each, numbered from 1."""
+        """A sheet with a picture of each, numbered from 1. The stack is grey, to show the piece."""
         from tetrace.render.picture import draw
         from tetrace.render.sheets import contact_sheet
 
         scene = self._game._scene()
         tile = scene.piece.tile if scene.piece else 1
+        look = scene.look._replace(tiles=(*scene.look.tiles, _STACK))
+        field = np.where(scene.field, len(look.tiles), 0).astype(np.int8)
+        scene = replace(scene, look=look, field=field)
         pictures, captions = [], []
         for number, each in enumerate(self, 1):
             shown = replace(scene, piece=Figure(each.cells, tile), ghost=None, buttons=0)

@@ -10,7 +10,7 @@ from tetrace.engine import explore
 from tetrace.engine.buttons import Buttons
 from tetrace.engine.ledger import new_logs
 from tetrace.engine.records import Records, dtype_of, whole, words
-from tetrace.errors import TetraceError, quote
+from tetrace.errors import TetraceError, expect
 from tetrace.game import Game
 
 LONGEST = 4000  # frames for one piece; the slowest fall takes under a third of that
@@ -31,8 +31,7 @@ class Trials:
     """Plays buttons under the rules of one game, which it leaves as it is."""
 
     def __init__(self, game: Game, threads: int | None) -> None:
-        if not isinstance(game, Game):
-            raise TetraceError(f"the position must be a Game, not {quote(game)}")
+        expect("the position", game, Game, "a Game")
         if game._get("in_menus") or game.over:
             when = "the game is over" if game.over else "no game has begun"
             raise TetraceError(f"there is no piece to play: {when} by then")

@@ -105,7 +105,8 @@ class _Claim:
         if self.scorer.hints.score_is_lines and score != self.lines:
             return "the score of this game is its line count"
         if cap is not None and score > cap + uncapped:
-            return f"the score stops at {cap:,}"
+            switch = "score_cap" in self.scorer.variant.machine.schema
+            return f"the score stops at {cap:,}" + switch * ", unless score_cap=false is set"
         if not self.routes.whole:
             return None
         if not goal.edges:

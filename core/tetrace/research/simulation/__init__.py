@@ -14,7 +14,7 @@ from tetrace.engine.common import PIECES
 from tetrace.engine.players.records import LONGEST_DROUGHT
 from tetrace.engine.records import whole
 from tetrace.engine.schema import Choice
-from tetrace.errors import TetraceError
+from tetrace.errors import TetraceError, expect
 from tetrace.files import PathLike, writing
 from tetrace.formats.movie import MAX_FRAMES, Movie
 from tetrace.opening import prepare
@@ -217,6 +217,7 @@ def simulate(
         raise TetraceError("simulated games start in play; give a level or a board, not start")
     opening = prepare(variant, keywords)
     check_player(player)
+    expect("executor", executor, Executor | None, "a concurrent.futures executor")
     open_device("cpu" if executor and device == "cuda" else device, opening, threads)
     rules = opening.variant
     trial = Trial(
