@@ -56,6 +56,7 @@ def test_what_is_no_path_is_refused(path):
 @pytest.mark.parametrize(
     "call",
     [
+        lambda: tetrace.Movie([[0], [0]], "nes"),
         lambda: tetrace.Movie([0], "nes", settings=None),
         lambda: tetrace.Movie([0], "nes", authors="Ada"),
         lambda: tetrace.Movie([0], "nes", comments=[1]),

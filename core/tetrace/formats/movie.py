@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tetrace.engine.buttons import Buttons
+from tetrace.engine.buttons import Buttons, to_buttons
 from tetrace.errors import TetraceError, expect
 
 MAX_FRAMES = 20_000_000  # 92 hours at 60 frames a second; real movies reach two million
@@ -50,6 +50,9 @@ class Movie:
     rerecords: int = 0
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "buttons", to_buttons(self.buttons))
+        if self.buttons.ndim != 1:
+            raise TetraceError("a movie's buttons must be one byte a frame, for one game")
         for name in ("settings", "supplied", "identity"):
             expect(f"a movie's {name}", getattr(self, name), Mapping, "a dict")
         for name in ("authors", "comments"):

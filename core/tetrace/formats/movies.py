@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tetrace import variants
-from tetrace.engine.buttons import SPELLINGS, to_buttons
+from tetrace.engine.buttons import SPELLINGS
 from tetrace.engine.machine import POWER_ON
 from tetrace.engine.records import whole
 from tetrace.errors import TetraceError, expect, place
@@ -247,9 +247,6 @@ def write_movie(movie: Movie, path: PathLike, *, offset: int | None = None) -> N
             suffix in _NATIVE[1:] and set(suffixes[-2:]) & _EMULATOR_WRITERS.keys()
         ):
             raise TetraceError("name it .fm2, .bk2, .csv, .csv.xz or .csv.gz, to choose a format")
-        movie = replace(movie, buttons=to_buttons(movie.buttons))
-        if movie.buttons.ndim != 1:
-            raise TetraceError("a movie's buttons must be one byte a frame, for one game")
         if suffix in _EMULATOR_WRITERS:
             movie = _for_emulator(movie, str(path))
         rows = _offset(movie, suffix[1:], offset, "--out-offset")

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from tetrace.engine import columns as text
-from tetrace.engine.buttons import SPELLINGS, Buttons, to_buttons
+from tetrace.engine.buttons import SPELLINGS, Buttons
 from tetrace.engine.records import Records, whole
 from tetrace.engine.scene import Scene
 from tetrace.engine.schema import SCORING, TIMING
@@ -69,7 +69,7 @@ def run_out(game: Game) -> int:
 
 def all_buttons(movie: Movie, extra: int | None = None) -> Buttons:
     """The movie's buttons, then `extra` idle frames; by default those of `run_out`."""
-    buttons = to_buttons(movie.buttons)
+    buttons = movie.buttons
     if extra is None:
         extra = replay(movie).frame - len(buttons)
     return np.concatenate([buttons, np.zeros(whole("extra", extra, 0, MAX_FRAMES), np.uint8)])
