@@ -5,12 +5,13 @@ from tables, and a correction that is learnt as the search goes. Corrections are
 of the board, so what is learnt about one board serves all that share a patch with it.
 """
 
+import math
 from typing import Annotated, Any, Protocol
 
 import numpy as np
 
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.records import LONG, Int, Ints
+from tetrace.engine.jit import at, entry, inner, wide
+from tetrace.engine.records import LONG, Int, Ints, Records
 from tetrace.engine.search.handling import ROWS
 from tetrace.engine.search.steering import MAX_WIDTH
 
@@ -20,6 +21,7 @@ PATCHES = 16
 LESSON_BITS = 22
 LESSONS = 1 << LESSON_BITS
 LESSON_LIMIT = 30_000
+FIRST_WEAR = 4  # keeps the first lessons small
 SPAN_ROWS = 4
 CELLS = np.array([pattern.bit_count() for pattern in range(PATTERNS)], np.int8)
 
@@ -108,10 +110,15 @@ def correction(j: Judge, lessons: Any, cells: int) -> int:
     return total
 
 
-@inner
-def correct(j: Judge, lessons: Any, cells: int, change: int) -> None:
-    """Change the correction for this picture, in equal shares."""
-    share = (2 * change + j.patch_count) // max(2 * j.patch_count, 1)
-    for patch in range(j.patch_count):
-        index = lesson(j, cells, patch)
-        lessons[index] = max(min(wide(lessons[index]) + share, LESSON_LIMIT), -LESSON_LIMIT)
+@entry
+def learn(
+    states: Records, judges: Records, lessons: Any, wear: Any, judge: Any, cells: Any, errors: Any
+) -> None:
+    """Move the corrections for some pictures by their errors: less, the more they have moved."""
+    for index in range(len(errors)):
+        j, error = judges[judge[index]], errors[index]
+        for patch in range(j.patch_count):
+            slot = lesson(j, cells[index], patch)
+            wear[slot] += error * error
+            change = math.floor(FRAME * error / math.sqrt(wear[slot] + FIRST_WEAR) + 0.5)
+            lessons[slot] = max(min(lessons[slot] + change, LESSON_LIMIT), -LESSON_LIMIT)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tetrace.engine.board import PIECE_ROWS, ROW_BITS
 from tetrace.engine.common import POSES, TURNS, Rules, State
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.jit import at, inner, outlined, wide
 from tetrace.engine.records import LONG, Int, Ints, Records, dtype_of
 from tetrace.engine.search.handling import GRIPS, INPUT_FRAMES, ROWS, Handling
 
@@ -127,7 +127,7 @@ def put_off(chart: Chart, frame: int, place: int, spread: int) -> None:
         chart.due[slot, where] |= spread
 
 
-@inner
+@outlined
 def steer(
     s: State, r: Rules, shapes: Shapes, h: Handling, chart: Chart, spot: int, move: Move
 ) -> bool:

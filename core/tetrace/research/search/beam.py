@@ -1,6 +1,7 @@
 """One pass of the beam, from the starts to the goal, a piece a layer."""
 
 import copy
+import math
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
@@ -14,10 +15,10 @@ from tetrace.engine.buttons import Buttons
 from tetrace.engine.ledger import new_logs
 from tetrace.engine.records import LONG, Records, clone, dtype_of, words
 from tetrace.engine.search import beam
-from tetrace.engine.search.beam import CHILDREN, SCRATCH, Node
+from tetrace.engine.search.children import CHILDREN, SCRATCH, WINNING, WORST, Node
 from tetrace.engine.search.course import PATIENCE, drop_keys
 from tetrace.engine.search.handling import Stepper
-from tetrace.engine.search.judging import LESSONS
+from tetrace.engine.search.judging import FRAME, LESSONS, learn
 from tetrace.engine.search.steering import Chart, Move, shapes_of
 from tetrace.research.search.starts import Start, until
 
@@ -27,8 +28,9 @@ MARK_EVERY = 12  # layers; a pass that dies out goes back to a mark
 MARKS = 6
 MARK_WIDTH = 2048  # the nodes that a mark keeps
 RETRIES = 6  # at one place
-PUPILS = 128  # the nodes of a layer that are learnt from
-USUAL = 25  # a percentile: so most boards that the beam visits gain on those that it has not
+ELITE = 0.25  # the share of a layer in which a board may come twice
+WEIGHT_STEP = FRAME // 8
+WEIGHTS = np.array([int(1e6 * math.exp(-step / 40)) for step in range(600)])  # by 1/e in 5 frames
 
 History = list[Any]  # for each layer, each node's parent, delay and spot
 
@@ -62,6 +64,7 @@ class Beam:
         self.courses, self.handlings, self.delays = course
         self.shapes = shapes_of(rules[0])
         self.lessons = np.zeros(LESSONS, np.int16)
+        self.wear = np.zeros(LESSONS, np.float32)
         self._own = threading.local()
 
     def run(self, width: int, pool: Executor, report: Callable[[float], bool]) -> Buttons | None:
@@ -105,6 +108,7 @@ class Beam:
         """A twin that has learnt as much, and goes on learning by itself."""
         twin = copy.copy(self)
         twin.lessons, twin.courses = self.lessons.copy(), clone(self.courses)
+        twin.wear = self.wear.copy()
         return twin
 
     def warm_up(self) -> None:
@@ -112,7 +116,7 @@ class Beam:
         layer, nothing = self._roots()[:0], np.zeros(0, np.int64)
         self._grow(layer, layer, LONG)
         self._learn(layer)
-        beam.choose(layer.bases, layer.nodes, nothing, nothing, layer.nodes)
+        beam.choose(layer.bases, layer.nodes, nothing, nothing, layer.nodes, 0)
 
     def _layer(self, size: int) -> Layer:
         kinds = (self.starts[0].states.dtype, dtype_of(Move), dtype_of(Node))
@@ -127,7 +131,8 @@ class Beam:
     def _grow(self, new: Layer, old: Layer, give_up: int) -> None:
         if not hasattr(self._own, "memory"):
             work = np.zeros(SCRATCH, new.bases.dtype)
-            self._own.memory = work, words(work), np.zeros(1, dtype_of(Chart)), new_logs(False)
+            chart, spare = np.zeros(1, dtype_of(Chart)), np.zeros(1, dtype_of(Move))
+            self._own.memory = work, words(work), chart, spare, new_logs(False)
         arguments: tuple[Any, ...] = (
             *(new.bases, words(new.bases), new.moves, new.nodes),
             *(old.bases, words(old.bases), old.moves, old.nodes, *self._own.memory),
@@ -137,11 +142,19 @@ class Beam:
         beam.grow(*arguments)
 
     def _learn(self, layer: Layer) -> None:
+        """Raise the boards whose children rank higher than they did, and lower the others.
+
+        Ranks are shares of the layer, so the errors add up to nothing and cannot run away.
+        """
         nodes = layer.nodes
-        ahead = (nodes["outlook"] - nodes["guessed"])[nodes["count"] > 0]
-        usual = int(np.percentile(ahead, USUAL)) if len(ahead) else 0
-        pupils = nodes[:: max(len(nodes) // PUPILS, 1)].copy()
-        beam.learn(layer.bases, pupils, self.judges, self.lessons, usual)
+        real = nodes["guessed"] > WORST
+        judge, cells, guessed, outlook = (
+            nodes[name][real] for name in ("judge", "cells", "guessed", "outlook")
+        )
+        errors = np.zeros(0)
+        if WORST < outlook.max(initial=WORST) < WINNING // 2:
+            errors = (_shares(outlook) - _shares(guessed)) * len(outlook)
+        learn(layer.bases, self.judges, self.lessons, self.wear, judge, cells, errors)
 
     def _done(self, layer: Layer) -> float:
         """What part of the way to the goal the furthest node has come."""
@@ -185,6 +198,12 @@ class Beam:
         return np.array(buttons, np.uint8)
 
 
+def _shares(worth: Any) -> Any:
+    """How likely each is to be the best. The weights are whole, so that all machines agree."""
+    weights = WEIGHTS[np.minimum((worth.max() - worth) // WEIGHT_STEP, len(WEIGHTS) - 1)]
+    return weights / weights.sum()
+
+
 def _choose(layer: Layer, chosen: Records) -> int:
     """Put the best children of a layer in `chosen`. Returns how many there are."""
     nodes = layer.nodes
@@ -194,7 +213,8 @@ def _choose(layer: Layer, chosen: Records) -> int:
     worth = nodes["worth"].reshape(-1)[children]
     behind = np.minimum(worth.max() - worth, (1 << 30) - 1)
     order = np.sort(behind << 32 | children) & 0xFFFFFFFF
-    return beam.choose(layer.bases, nodes, order, np.zeros(2 * len(chosen) + 1, np.int64), chosen)
+    keys = np.zeros(3 * len(chosen) + 1, np.int64)
+    return beam.choose(layer.bases, nodes, order, keys, chosen, int(ELITE * len(chosen)))
 
 
 def _line(history: History, node: int) -> list[Any]:

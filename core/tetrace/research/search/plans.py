@@ -16,12 +16,11 @@ from tetrace.research.search.survey import SHORT, Survey, lay_course
 from tetrace.research.search.tables import Tables, Window
 from tetrace.variants import Variant
 
-HIGH = 2  # the top of the highest ordinary window that leaves pieces room to pass
-STEADY_TOPS = (HIGH + 1, 8)  # of the plans that keep to one window; and there is one at the bottom
+STEADY_DROPS = (2, 7, 99)  # rows from the highest window to those of the plans that keep to one
 
 
-def staged(shorts: Sequence[bool], width: int, height: int) -> list[Window]:
-    """A window for each tetris, given for which of them a short one would do.
+def staged(tops: Sequence[int], width: int, height: int) -> list[Window]:
+    """A window for each tetris, given the highest top that each may have.
 
     A short clear sinks the stack by a row, so the row under it is built too, with a well, and
     kept. When the stack is full of such rows, or at the end, they are cashed for a piece or two a
@@ -31,17 +30,17 @@ def staged(shorts: Sequence[bool], width: int, height: int) -> list[Window]:
     most = (height - TETRIS) // TETRIS  # tetrises that can be kept
     windows: list[Window] = []
     kept = 0
-    while left := len(shorts) - len(windows):
+    while left := len(tops) - len(windows):
         ready = min((kept + 2) // TETRIS, most, left)
         full = kept == most * TETRIS - 1
-        if ready == left or (full and shorts[len(windows) + ready]):
+        if ready == left or (full and tops[len(windows) + ready] == 0):
             windows += [Window(TETRIS * (n + 1), TETRIS, wells[n % 2]) for n in range(ready)]
             kept = 0
-        elif shorts[len(windows)] and not full:
+        elif tops[len(windows)] == 0 and not full:
             windows.append(Window(0, SHORT, middle))
             kept += 1
         else:
-            windows.append(Window(HIGH, TETRIS, middle))
+            windows.append(Window(max(tops[len(windows)], 1), TETRIS, middle))
     return windows
 
 
@@ -74,11 +73,13 @@ def _beams(
     width, height = int(r.field_width), int(r.field_height)
     courses, handlings, delays = lay_course(survey, first, goal)
     levels = survey.levels(first, goal)
-    short_levels = [level for level in sorted(set(levels)) if survey.short_window(level)]
-    plans = [[Window(top, TETRIS, width // 2)] for top in (*STEADY_TOPS, height - TETRIS) if usual]
-    if len(levels) > 1 and (usual or short_levels):
-        plans.append(staged([level in short_levels for level in levels], width, height))
-    haunts = list(survey.haunts(short_levels[0])) if short_levels else []
+    highest = {level: survey.highest_top(level) for level in {int(first["level"][0]), *levels}}
+    tops = [highest[level] for level in levels]
+    steady = {min(max(highest.values()) + drop, height - TETRIS) for drop in STEADY_DROPS}
+    plans = [[Window(top, TETRIS, width // 2)] for top in sorted(steady) if usual]
+    if len(tops) > 1 and (usual or 0 in tops):
+        plans.append(staged(tops, width, height))
+    haunts = list(survey.haunts(levels[tops.index(0)])) if 0 in tops else []
     for windows in plans:
         own, tables = clone(courses), Tables(r, windows, haunts)
         c, rewards = own[0], [tables.reward(stage) for stage in range(len(windows))]

@@ -66,11 +66,14 @@ class Survey:
                 return levels
         return []
 
-    def short_window(self, level: int) -> bool:
-        """Whether the top three rows count as a tetris, and a piece can get to their corner."""
+    def highest_top(self, level: int) -> int:
+        """The highest row that pieces can fill to the wall; 0 only if it makes a short clear."""
         states = self._new(level)
-        corner = self.handling(level)["soonest"][0, 1, SIDEWAYS + 1 - states["x"][0]]
-        return bool(corner < NEVER and self._fill(states, 0, SHORT)[0]["rows_cleared"][0] >= TETRIS)
+        frames = self.handling(level)["soonest"][0, 1:, SIDEWAYS + 1 - states["x"][0]]
+        lowest = int(self.r.field_height) - TETRIS
+        top = int(np.argmax(frames < NEVER)) if frames.min() < NEVER else lowest
+        short = self._fill(states, 0, SHORT)[0]["rows_cleared"][0] >= TETRIS
+        return min(max(top, 0 if short else 1), lowest)
 
     def haunts(self, level: int) -> Iterator[tuple[int, int, int]]:
         """Where short clears bring the cells of the bottom row back: see `tables.Haunts`."""

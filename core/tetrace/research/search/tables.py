@@ -19,18 +19,19 @@ CELL = 6.3  # a cell that will be cleared: a quarter of a piece
 CLEAR = 30.0  # what a clear is worth beyond its cells
 ABOVE = 0.85  # the share of CELL for one above the window
 HIDDEN = 2.0  # a cell above the field
-EDGE = 2.0  # a filled cell beside an empty one
+EDGE = 2.5  # a filled cell beside an empty one
 LOW_EDGE = 1.0  # the same, under the window
 HOLE = 30.0
-SEALED = 14.0  # more, for a hole that nothing can slide into
-BURIED = 150.0  # the same under the window, where it would spoil a clear that is far off
-WELL = 40.0  # a cell in a well
+SEALED = 20.0  # more, for a hole that nothing can slide into
+BURIED = 3000.0  # the same under the window, where it would spoil a clear that is far off
+WELL = 55.0  # a cell in a well
 PROP = 50.0  # nothing under the foot of a well
 CLIMB = 11.0  # a row that only holds the others up
+CROWD, CROWD_FADE = 20.0, 0.15  # a prop's cell in the top row; the share of that a row lower
 SPAN = 1.0  # each column too far from a prop
-HILL, HILL_FADE = 40.0, 0.4  # an empty cell behind a filled one; the share of that a row lower
-SLOPE, SLOPE_FADE = 2.5, 0.7  # for building from the walls inward
-URGE = (0.0, 2.0, 12.0, 150.0)  # a gap in a row that is kept for later, by rows under the window
+HILL, HILL_FADE = 20.0, 0.45  # an empty cell behind a filled one; the share of that a row lower
+SLOPE, SLOPE_FADE = 2.0, 0.65  # for building from the walls inward
+URGE = (0.0, 2.0, 12.0, BURIED)  # a gap in a row that is kept for later, by rows under the window
 HAUNT = (6.0, 4.0, 2.0, 0.5)  # a cell that comes back above the field, by columns from the middle
 FALL = 1.5  # each row by which a window is low
 PICTURE_CELLS = 60  # that a correction can see
@@ -136,7 +137,7 @@ class Tables:
         worth = -WELL * cells[:, sorted(wells)].sum(axis=1)
         if fate is None and (len(windows) > 1 or y > window.last):
             if y > window.last or any(later.top < window.top for later in windows[stage:]):
-                worth += CLIMB * (filled > 0)
+                worth += CLIMB * (filled > 0) - CROWD * CROWD_FADE**y * filled
             worth -= cells @ self._haunting(stage, y)
             if y and (over := fates[y - 1]) is not None and not windows[over].short:
                 worth -= PROP * (1 - cells[:, windows[over].well])
@@ -180,7 +181,8 @@ class Tables:
         def patch(x: int, across: int, y: int, down: int) -> int:
             return sum((1 << across) - 1 << x + row * width for row in range(y, y + down))
 
-        patches = [patch(x, 4, 0, 4) for x in range(width - 3)]
-        patches += [patch(0, half, 0, rows), patch(half, width - half, 0, rows)]
-        patches += [patch(0, width, 3, 2), patch(0, width, 0, 3)]
+        deep, most = rows - window.short, width - 3
+        patches = [patch(0, half, 0, deep), patch(half, width - half, 0, deep)]
+        patches += [patch(2, width - 4, 0, deep), patch(0, width, 0, deep)]
+        patches += [patch(x, most, deep - 5, 4) for x in (0, width - most)]
         j.patch_count, j.patches[: len(patches)] = len(patches), patches
