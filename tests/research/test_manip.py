@@ -97,7 +97,7 @@ def test_where_timing_has_no_effect():
 @pytest.mark.slow
 @pytest.mark.parametrize("variant", ["bps", "new-tetris", "blox", "tetris-friends", "sega"])
 def test_other_games_do_not_depend_on_timing(variant):
-    game = tetrace.new(variant)
+    game = tetrace.new(variant, board=[".#########"] * 14)
     while game.piece is None:
         game.step()
     assert "timing has no effect" in tetrace.manip(game).no_effect

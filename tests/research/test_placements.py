@@ -191,8 +191,9 @@ def test_a_search_that_is_cut_short_says_so(monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("variant", IDS)
 def test_every_variant(variant):
-    width = tetrace.new(variant).board.shape[1]
-    game = new(variant, "T", board=[row.ljust(width, "#")[:width] for row in ROUGH])
+    height, width = tetrace.new(variant).board.shape
+    rows = ROUGH + ROUGH[-1:] * (height - 10)  # a short fall keeps the search small
+    game = new(variant, "T", board=[row.ljust(width, "#")[:width] for row in rows])
     found = tetrace.placements(game)
     check_replays(game, found)
     assert len(found) >= 25

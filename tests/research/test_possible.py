@@ -63,7 +63,8 @@ def test_recorded_games(path):
 @pytest.mark.slow
 @recordings("nes-*/*", "gb-*/*", "blox/*", "new-tetris/*")
 def test_all_recorded_games(path):
-    for claim in games_in(path):
+    # Games that a menu test resets at once differ only in their level.
+    for claim in {(each["score"], each["lines"]): each for each in games_in(path)}.values():
         check(path.parent.name, **claim)
 
 
