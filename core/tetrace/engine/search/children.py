@@ -36,13 +36,13 @@ from tetrace.engine.search.steering import (
 )
 
 DELAYS = 32
-CHILDREN = 12  # the most that one node puts forward
+CHILDREN = 14  # the most that one node puts forward
 WORST = -(1 << 60)
 WINNING = 1 << 50
 SCRATCH = 2  # states that a thread works on
 NOW, TRIAL = range(SCRATCH)
 DEPTH = 3  # rows that a piece may go below the window, or below the top of the stack
-SPREAD = 25 * FRAME  # a child so much worse than the best of its node is dropped
+SPREAD = 26 * FRAME  # a child so much worse than the best of its node is dropped
 MARGIN = 15 * FRAME  # the most that a correction is expected to add
 RUIN = 2000 * FRAME  # a child so much worse than its parent has spoilt the plan
 LUCK_BITS = 16

@@ -16,24 +16,24 @@ from tetrace.engine.search.handling import ROWS
 from tetrace.engine.search.judging import FRAME, SPAN_ROWS, Judge
 
 CELL = 6.3  # a cell that will be cleared: a quarter of a piece
-CLEAR = 30.0  # what a clear is worth beyond its cells
+CLEAR = 38.0  # what a clear is worth beyond its cells
 ABOVE = 0.85  # the share of CELL for one above the window
 HIDDEN = 2.0  # a cell above the field
 EDGE = 2.5  # a filled cell beside an empty one
 LOW_EDGE = 1.0  # the same, under the window
-HOLE = 30.0
-SEALED = 20.0  # more, for a hole that nothing can slide into
+HOLE = 4.0
+SEALED = 50.0  # more, for a hole that nothing can slide into
 BURIED = 3000.0  # the same under the window, where it would spoil a clear that is far off
 WELL = 55.0  # a cell in a well
-PROP = 50.0  # nothing under the foot of a well
-CLIMB = 11.0  # a row that only holds the others up
-CROWD, CROWD_FADE = 20.0, 0.15  # a prop's cell in the top row; the share of that a row lower
+PROP = 70.0  # nothing under the foot of a well
+CLIMB = 8.0  # a row that only holds the others up
+CROWD, CROWD_FADE = 12.0, 0.17  # a prop's cell in the top row; the share of that a row lower
 SPAN = 1.0  # each column too far from a prop
-HILL, HILL_FADE = 20.0, 0.45  # an empty cell behind a filled one; the share of that a row lower
+HILL, HILL_FADE = 12.0, 0.5  # an empty cell behind a filled one; the share of that a row lower
 SLOPE, SLOPE_FADE = 2.0, 0.65  # for building from the walls inward
 URGE = (0.0, 2.0, 12.0, BURIED)  # a gap in a row that is kept for later, by rows under the window
 HAUNT = (6.0, 4.0, 2.0, 0.5)  # a cell that comes back above the field, by columns from the middle
-FALL = 1.5  # each row by which a window is low
+FALL = 7.0  # each row by which a window is low
 PICTURE_CELLS = 60  # that a correction can see
 
 
@@ -125,7 +125,7 @@ class Tables:
         reward = CELL * self.width * window.size + CLEAR + CLIMB * window.short
         if after and after[0].top < window.top - TETRIS:
             reward += SPAN * self.spans[0] * SPAN_ROWS
-        return float(reward + FALL * max(window.last - 5, 0))
+        return float(reward + FALL * max(window.last - TETRIS, 0))
 
     def _row_worth(self, stage: int, y: int) -> Any:
         windows, fates, cells, filled = self.windows, self.fates[stage], self.cells, self.filled
