@@ -28,9 +28,9 @@ MARK_EVERY = 12  # layers; a pass that dies out goes back to a mark
 MARKS = 6
 MARK_WIDTH = 2048  # the nodes that a mark keeps
 RETRIES = 6  # at one place
-ELITE = 0.25  # the share of a layer in which a board may come twice
+ELITE = 0.125  # the share of a layer in which a board may come twice
 WEIGHT_STEP = FRAME // 8
-WEIGHTS = np.array([int(1e6 * math.exp(-step / 40)) for step in range(600)])  # by 1/e in 5 frames
+WEIGHTS = np.array([int(1e6 * math.exp(-step / 48)) for step in range(700)])  # by 1/e in 6 frames
 
 History = list[Any]  # for each layer, each node's parent, delay and spot
 
@@ -62,6 +62,7 @@ class Beam:
     ) -> None:
         self.rules, self.starts, self.judges = rules, starts, judges
         self.courses, self.handlings, self.delays = course
+        self.staged = len(judges) > 1  # whether it has a window for each clear
         self.shapes = shapes_of(rules[0])
         self.lessons = np.zeros(LESSONS, np.int16)
         self.wear = np.zeros(LESSONS, np.float32)

@@ -47,7 +47,7 @@ def staged(tops: Sequence[int], width: int, height: int) -> list[Window]:
 def plan_beams(
     game: Game, variant: Variant, level: int | None, aim: Callable[[Any], Goal], seed: int
 ) -> tuple[Goal, list[Beam]]:
-    """The goal, and a beam for each plan that may suit it. The surest come first."""
+    """The goal, and a beam for each plan that may suit it: the surest first, then the boldest."""
     survey = Survey(variant)
     if game._get("in_menus"):
         levels = variant.machine.tricks.levels if level is None else (level,)
@@ -60,6 +60,7 @@ def plan_beams(
         for starts in openings
         for beam in _beams(game, survey, starts, goal, usual=starts is openings[0])
     ]
+    beams[1:] = sorted(beams[:0:-1], key=lambda beam: not beam.staged)
     for beam in beams:
         beam.courses["seed"] = seed * 7919 % (1 << 31)
     return goal, beams

@@ -42,7 +42,7 @@ class Schedule:
                     yield buttons, width
             if lengths:
                 bar = CLOSE * min(lengths.values())
-                unproven = [beams[-1]] if beams[-1] not in lengths else []
+                unproven = [beam for beam in beams if beam.staged and beam not in lengths]
                 beams = [b for b in sorted(lengths, key=lengths.__getitem__) if lengths[b] <= bar]
                 beams = beams[:1] if trial == TRIAL_WIDTHS[-1] else beams + unproven
         while (wider := self._wider(width, len(beams))) > width:
