@@ -79,6 +79,7 @@ def search(
     """
     from tetrace.formats.typed import spell_buttons
     from tetrace.research import search as searching
+    from tetrace.research.playback import doubts
     from tetrace.research.search.goals import goal_name
 
     found: list[Found] = []
@@ -108,7 +109,12 @@ def search(
     buttons = None if out else spell_buttons(best.buttons)
     if as_json:
         facts = {"goal": name, "variant": game.variant.id, "frames": best.frames, "output": out}
-        facts |= {"score": game.score, "lines": game.lines, "level": game.level}
+        facts |= {
+            "score": game.score,
+            "lines": game.lines,
+            "level": game.level,
+            "exact": game.exact,
+        }
         facts |= {"width": best.width, "seed": best.seed, "seconds": round(best.seconds, 1)}
         output.as_json(facts | {"buttons": buttons})
     else:
@@ -117,6 +123,6 @@ def search(
             f"level {game.level} (--width {best.width} --seed {best.seed})"
         )
         output.say(f"Wrote {out}" if buttons is None else buttons)
-    if caveat := game.variant.caveat():
-        output.warn(caveat)
+    for doubt in doubts(game):
+        output.warn(doubt)
     return status

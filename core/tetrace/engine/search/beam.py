@@ -80,6 +80,8 @@ def grow(
         prompt = 0
         dealt = 0  # a bit for each piece that a shorter delay has brought
         for delay in range(1 if base.active else c.delays):
+            if delay and delay >= judges[node.judge].delays:
+                break
             copy_words(base_words, index, work_words, NOW)
             play(s, r, c, log, delays[delay], ENTER, PATIENCE)
             if dealt >> s.next & 1:

@@ -105,7 +105,7 @@ def offer(node: Node, c: Course, j: Judge, lessons: Any, s: State, worth: int, c
     seen_to = max(j.last, stack_top(j, s.rows) + PIECE_ROWS - 2) + 2
     for row in range(min(seen_to + 1, j.floor)):
         key = (key ^ key >> 23 ^ wide(s.rows[at(row)])) % (1 << 42) * 1_000_003 + 1
-    worth += scramble(key ^ key >> 32) & FRAME // 4 - 1  # the seed breaks ties
+    worth += scramble(key ^ key >> 32) & FRAME // 2 - 1  # the seed breaks ties
     luck = (s.frame * 8 + s.piece) * 8 + s.next
     key = key % (1 << 45) << LUCK_BITS | luck % (1 << LUCK_BITS)
     slot = min(node.count, CHILDREN - 1)

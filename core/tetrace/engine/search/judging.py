@@ -34,6 +34,7 @@ class Judge(Protocol):
 
     last: int  # the window's lowest row
     fewest_rows: int  # that a piece may fill at once
+    delays: int  # how many to try for the next piece
     footing: int  # the lowest row that will ever be cleared
     visible: int  # the first row that is not hidden
     floor: int  # the row after the field's last

@@ -105,11 +105,12 @@ class Beam:
             old, layer = layer, rooms[0][: _choose(layer, rooms[0].nodes[:width])]
         return None if best is None else self._buttons(best)
 
-    def copy(self) -> "Beam":
-        """A twin that has learnt as much, and goes on learning by itself."""
+    def twin(self, salt: int) -> "Beam":
+        """A beam that has learnt as much, and goes on by itself with its ties broken anew."""
         twin = copy.copy(self)
         twin.lessons, twin.courses = self.lessons.copy(), clone(self.courses)
         twin.wear = self.wear.copy()
+        twin.courses["seed"] ^= salt
         return twin
 
     def warm_up(self) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tetrace.engine.common import Rules
 from tetrace.engine.records import Records, dtype_of
+from tetrace.engine.search.children import DELAYS
 from tetrace.engine.search.course import TETRIS
 from tetrace.engine.search.handling import ROWS
 from tetrace.engine.search.judging import FRAME, SPAN_ROWS, Judge
@@ -29,11 +30,12 @@ PROP = 70.0  # nothing under the foot of a well
 CLIMB = 8.0  # a row that only holds the others up
 CROWD, CROWD_FADE = 12.0, 0.17  # a prop's cell in the top row; the share of that a row lower
 SPAN = 1.0  # each column too far from a prop
-HILL, HILL_FADE = 12.0, 0.5  # an empty cell behind a filled one; the share of that a row lower
+HILL, HILL_FADE = 7.0, 0.5  # an empty cell behind a filled one; the share of that a row lower
 SLOPE, SLOPE_FADE = 2.0, 0.65  # for building from the walls inward
 URGE = (0.0, 2.0, 12.0, BURIED)  # a gap in a row that is kept for later, by rows under the window
 HAUNT = (6.0, 4.0, 2.0, 0.5)  # a cell that comes back above the field, by columns from the middle
 FALL = 7.0  # each row by which a window is low
+FEW_DELAYS = 12  # enough, except between clears that need one I piece after another
 PICTURE_CELLS = 60  # that a correction can see
 
 
@@ -106,6 +108,7 @@ class Tables:
             j.last = hidden + window.last
             j.footing = hidden + max(y for y, fate in enumerate(fates) if fate is not None)
             j.fewest_rows = window.size if stage + 1 < len(self.windows) else 0
+            j.delays = DELAYS if stage and window.top > self.windows[stage - 1].last else FEW_DELAYS
             j.row_worth[:hidden, :count] = -HIDDEN * FRAME * self.filled
             for y, fate in enumerate(fates):
                 j.row_worth[hidden + y, :count] = FRAME * self._row_worth(stage, y)

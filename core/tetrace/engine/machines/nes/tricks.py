@@ -12,7 +12,7 @@ from tetrace.engine.machines.nes.records import (
 )
 from tetrace.engine.tricks import Menu, Tricks
 
-LONGEST_PAUSE = 14
+LONGEST_PAUSE = 30
 
 
 def menu(s: State, r: Rules, level: int) -> Menu:
