@@ -30,6 +30,7 @@ class Tricks:
 
     Attributes:
         moves: Inputs of up to three frames that may shift a piece faster than tapping does.
+        chords: Whether one frame can shift a piece, turn it and drop it, in that order.
         delays: Inputs that put off the next piece's entry, and so change the pieces to come. The
             quickest come first.
         lead: How many frames before that entry each of the `delays` begins.
@@ -40,6 +41,7 @@ class Tricks:
     """
 
     moves: tuple[Script, ...] = ()
+    chords: bool = False
     delays: tuple[Script, ...] = ()
     lead: int = 0
     levels: tuple[int, ...] = ()

@@ -154,7 +154,7 @@ def offer_placements(
     spread, free = wide(1) << own_bit(s, shapes), free_spread(s, r, shapes, wide(s.y))
     for down in range(min(deepest - s.y + 1, ROWS - 1)):
         y = s.y + down
-        spread = wander(spread, free, wide(h.row_frames))
+        spread = wander(r, spread, free, wide(h.row_frames))
         below = free_spread(s, r, shapes, y + 1)
         resting = spread & free & ~below
         for turn in range(TURNS):

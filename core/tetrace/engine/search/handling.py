@@ -14,7 +14,7 @@ from tetrace.engine import loops
 from tetrace.engine.buttons import LEFT, RIGHT
 from tetrace.engine.ledger import FILED, ROOM, new_logs
 from tetrace.engine.records import Int, Ints, Records, clone, dtype_of, words
-from tetrace.engine.tricks import Script
+from tetrace.engine.tricks import Tricks
 
 GRIPS = 64
 INPUTS = 8  # for each grip
@@ -24,6 +24,7 @@ SIDEWAYS = 16  # columns that it can go each way
 NEVER = 1 << 14  # frames
 HORIZON = 8  # frames for which two grips are compared; slower gravity than this goes unseen
 FLOOR = ROWS - 1  # the fall of an input that takes the piece all the way down
+TURN_ALONE = (0, 0)  # a frame for the turn button, and one to let go of it
 
 _EACH = Int(shape=(GRIPS, INPUTS))
 
@@ -36,6 +37,7 @@ class Handling(Protocol):
     frames: Annotated[Ints, _EACH]
     shift: Annotated[Ints, _EACH]  # -1, 0 or 1
     fall: Annotated[Ints, _EACH]
+    turns: Annotated[Ints, _EACH]  # whether a turn can go with it
     keys: Annotated[Ints, _EACH]  # one byte a frame, the first lowest
     # With nothing in the way, the fewest frames to come to rest so many rows down and across.
     soonest: Annotated[Ints, Int(shape=(ROWS, 2 * SIDEWAYS), bits=16)]
@@ -58,13 +60,12 @@ class Stepper:
         return tape
 
 
-def learn_handling(
-    play: Stepper, start: Records, moves: Sequence[Script], row_frames: int
-) -> Records:
+def learn_handling(play: Stepper, start: Records, tricks: Tricks, row_frames: int) -> Records:
     """An array of one `Handling`, for the piece in play in `start`."""
     r = play.rules[0]
     drops = [int(key) for key in (r.soft_button, r.hard_button) if key]
-    scripts = [(0,), *((key,) for key in (*drops, LEFT, RIGHT)), *moves][:INPUTS]
+    extra = tricks.moves if tricks.chords else (TURN_ALONE, *tricks.moves)
+    scripts = [(0,), *((key,) for key in (*drops, LEFT, RIGHT)), *extra][:INPUTS]
     home = (int(r.field_width) // 2, 2)  # where a piece has room on every side
 
     def centred(states: Records) -> Records:
@@ -101,6 +102,7 @@ def learn_handling(
             slot = grip, h.inputs[grip]
             h.leads_to[slot], h.frames[slot] = grips[seen], len(script)
             h.shift[slot], h.fall[slot] = shift, fall
+            h.turns[slot] = tricks.chords or script == TURN_ALONE
             h.keys[slot] = int.from_bytes(bytes(script), "little")
             h.inputs[grip] += 1
     _time_landings(h, len(found))

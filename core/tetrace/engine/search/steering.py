@@ -92,10 +92,11 @@ def free_spread(s: State, r: Rules, shapes: Shapes, y: int) -> int:
 
 
 @inner
-def turned(spread: int) -> int:
-    """The positions one turn either way from these."""
+def turned(r: Rules, spread: int) -> int:
+    """The positions one turn from these."""
     up = (spread & LOWER_LANES) << LANE | spread >> 3 * LANE
-    return up | spread >> LANE | (spread & (1 << LANE) - 1) << 3 * LANE
+    down = spread >> LANE | (spread & (1 << LANE) - 1) << 3 * LANE
+    return (up if r.turn_up else 0) | (down if r.turn_down else 0)
 
 
 @inner
@@ -105,11 +106,11 @@ def own_bit(s: State, shapes: Shapes) -> int:
 
 
 @inner
-def wander(spread: int, free: int, frames: int) -> int:
+def wander(r: Rules, spread: int, free: int, frames: int) -> int:
     """Where a piece could be after some frames on one row, with a shift and a turn on each."""
     for _ in range(frames):
         grown = spread | (spread << 1 | spread >> 1) & free
-        grown |= turned(grown) & free
+        grown |= turned(r, grown) & free
         if grown == spread:
             break
         spread = grown
@@ -156,7 +157,8 @@ def steer(
             for each in range(h.inputs[grip]):
                 shift, fall = h.shift[grip, each], h.fall[grip, each]
                 moved = (spread << 1 >> 1 - shift) & free if shift else spread
-                moved |= turned(moved) & free
+                if h.turns[grip, each]:
+                    moved |= turned(r, moved) & free
                 for below in range(row + 1, min(row + fall, depth) + 1):
                     moved &= chart.free[at(below)]
                 then = frame + h.frames[grip, each]
@@ -230,6 +232,7 @@ def undo(
         column = wide(LOWEST_BIT[ends >> lane * LANE & (1 << LANE) - 1])
         for change in range(-1, 2 if column > 0 else -1):
             key = wide(r.turn_up if change > 0 else r.turn_down if change else 0)
+            key *= h.turns[grip, each]
             turn = lane - change & TURNS - 1
             shifted = turn * LANE + column
             if change and (not key or (key == held and h.frames[grip, each] == 1)):

@@ -120,7 +120,7 @@ class Survey:
         """How the piece in play handles."""
         machine = self.variant.machine
         speed = int(machine.row_frames(states[0], self.r))
-        return learn_handling(self.play, states, machine.tricks.moves, max(speed, 1))
+        return learn_handling(self.play, states, machine.tricks, max(speed, 1))
 
 
 def lay_course(survey: Survey, start: Records, goal: Goal) -> tuple[Records, Records, Records]:

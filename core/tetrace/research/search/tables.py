@@ -22,7 +22,8 @@ ABOVE = 0.85  # the share of CELL for one above the window
 HIDDEN = 2.0  # a cell above the field
 EDGE = 2.5  # a filled cell beside an empty one
 LOW_EDGE = 1.0  # the same, under the window
-HOLE = 4.0
+HOLE = 4.0  # an empty cell under a filled one
+LASTING_HOLE = 25.0  # the same in a steady plan, which cannot count on the piece to fill it
 SEALED = 50.0  # more, for a hole that nothing can slide into
 BURIED = 3000.0  # the same under the window, where it would spoil a clear that is far off
 WELL = 55.0  # a cell in a well
@@ -85,6 +86,7 @@ class Tables:
     def __init__(self, r: Rules, windows: Sequence[Window], haunts: Haunts) -> None:
         self.width, self.height = int(r.field_width), int(r.field_height)
         self.hidden, self.windows = int(r.hidden_rows), windows
+        self.steady = len(windows) == 1  # whether one window serves for every clear
         self.fates, self.haunts = row_fates(windows, self.height), haunts
         columns, middle = np.arange(self.width), self.width // 2
         self.cells = cells = np.arange(1 << self.width)[:, None] >> columns & 1
@@ -112,10 +114,11 @@ class Tables:
             j.row_worth[:hidden, :count] = -HIDDEN * FRAME * self.filled
             for y, fate in enumerate(fates):
                 j.row_worth[hidden + y, :count] = FRAME * self._row_worth(stage, y)
-                if fate is not None:
-                    well = 1 << self.windows[fate].well if y > window.last else 0
-                    j.wanted[hidden + y] = count - 1 & ~well
-            j.hole_cost = HOLE * FRAME
+                if fate is not None and y > window.last:
+                    j.wanted[hidden + y] = count - 1 & ~(1 << self.windows[fate].well)
+                elif fate is not None or (self.steady and y < window.top):
+                    j.wanted[hidden + y] = count - 1
+            j.hole_cost = FRAME * (LASTING_HOLE if self.steady else HOLE)
             j.sealed_cost = FRAME * np.where(np.arange(ROWS) > j.last, BURIED, SEALED)
             j.span_cost[:count] = SPAN * FRAME * self.spans
             j.school = schools.setdefault(self._school(stage), len(schools))
@@ -137,15 +140,18 @@ class Tables:
         wells = {
             windows[f].well for f in fates[y:] if f is not None and (fate is None or f <= fate)
         }
-        worth = -WELL * cells[:, sorted(wells)].sum(axis=1)
-        if fate is None and (len(windows) > 1 or y > window.last):
+        safe = self.steady and window.last == self.height - 1  # the last resort takes any clear
+        worth = (0.0 if safe else -WELL) * cells[:, sorted(wells)].sum(axis=1)
+        if fate is None and (not self.steady or y > window.last):
             if y > window.last or any(later.top < window.top for later in windows[stage:]):
                 worth += CLIMB * (filled > 0) - CROWD * CROWD_FADE**y * filled
             worth -= cells @ self._haunting(stage, y)
             if y and (over := fates[y - 1]) is not None and not windows[over].short:
                 worth -= PROP * (1 - cells[:, windows[over].well])
         elif fate is None or y <= window.last:
-            worth += CELL * filled * (1 if y >= window.top else ABOVE)
+            worth += (
+                CELL * filled * ABOVE ** max(window.top - y if self.steady else y < window.top, 0)
+            )
             worth -= EDGE * (self.edges - 2) + HILL * HILL_FADE**y * self.cut_off
             worth += SLOPE * SLOPE_FADE**y * self.outward
         else:

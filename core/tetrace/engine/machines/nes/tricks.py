@@ -37,6 +37,7 @@ TRICKS = Tricks(
         (LEFT | START, 0, START),  # a pause lets go of the button while the piece stands still
         (RIGHT | START, 0, START),
     ),
+    chords=True,
     # A pause starts the redraw again, so it is cheapest just where the game does that anyway.
     delays=(
         (0, HALF_SPEED, 0, HALF_SPEED),
