@@ -30,6 +30,7 @@ from tetrace.research.search.schedule import MAX_WIDTH, Schedule
 
 DEFAULT_SECONDS = 60
 MOST_SECONDS = 1_000_000
+RESERVE = 2  # seconds of the budget, for a command to start and to end
 GRACE = 3  # seconds that are left for searching, however long compiling took
 
 
@@ -140,7 +141,7 @@ def search(
 
     target, beams = plan_beams(game, variant, level, aim, seed)
     beams[0].warm_up()
-    deadline = max(began + budget, time.monotonic() + min(budget, GRACE))
+    deadline = max(began + budget - RESERVE, time.monotonic() + min(budget, GRACE))
     best: Found | None = None
     fewest = math.inf
     with ThreadPoolExecutor(threads) as pool, reporting(progress, f"Searching for {name}") as show:

@@ -42,7 +42,7 @@ class Schedule:
                 bar = CLOSE * min(lengths.values())
                 unproven = [beam for beam in beams if beam.staged and beam not in lengths]
                 beams = [b for b in sorted(lengths, key=lengths.__getitem__) if lengths[b] <= bar]
-                beams = beams[:1] if trial == TRIAL_WIDTHS[-1] else beams + unproven
+                beams = beams[:1] if trial == TRIAL_WIDTHS[-1] else unproven + beams
         for width in self._wide():
             for beam in beams:
                 if (buttons := self._run(beam.twin(width), width)) is not None:
