@@ -115,3 +115,10 @@ def test_another_machine_needs_nothing_of_its_own():
     game = tetrace.new("gb-1.1", level=9)
     game.run(found.buttons)
     assert game.lines >= 8
+
+
+def test_the_output_may_not_replace_the_position(tmp_path):
+    movie = tmp_path / "run.fm2"
+    movie.write_bytes((RECORDS / "nes-ntsc-maxout.fm2").read_bytes())
+    result = command("search", "lines=4", movie, "--frame", 900, "-o", movie)
+    assert result.status == 2 and "would replace the input" in result.err

@@ -9,6 +9,7 @@ import typer
 
 from tetrace.cli import options, output
 from tetrace.cli.position import Position, takes_position
+from tetrace.files import spare
 
 if TYPE_CHECKING:
     from tetrace.research.search import Found
@@ -82,6 +83,8 @@ def search(
     from tetrace.research.playback import doubts
     from tetrace.research.search.goals import goal_name
 
+    if position.movie:
+        spare(position.movie.source, out)
     found: list[Found] = []
 
     def improved(best: "Found") -> None:
