@@ -71,6 +71,13 @@ class Take:
         self.game.run(buttons)
         self.buttons += buttons.tobytes()
 
+    def fidget(self, frames: int, pad: tuple[int, ...] = PAD) -> None:
+        """Press one button at a time, at random, in taps and holds."""
+        end = self.game.frame + frames
+        while self.game.frame < end and not self.finished:
+            self.hold(self.random.choice(pad), self.random.choice([1, 2, 5, 12, 30]))
+            self.hold(0, self.random.choice([1, 1, 3, 10]))
+
     def mash(self, frames: int, pad: tuple[int, ...] = PAD) -> None:
         """Press and release at random, so that holds overlap."""
         end, keys = self.game.frame + frames, 0
