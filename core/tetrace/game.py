@@ -142,6 +142,11 @@ class Game:
         return int(self._states[name][0])
 
     @property
+    def _last_row(self) -> int:
+        """The trace's number for the frame played last."""
+        return self.frame - 1 + self.variant.machine.first_row
+
+    @property
     def variant(self) -> Variant:
         """The rules in force, with their evidence."""
         return self._opening.variant

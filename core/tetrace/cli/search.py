@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tetrace.cli import options, output
+from tetrace.cli import INTERRUPTED, options, output
 from tetrace.cli.position import Position, takes_position
 from tetrace.files import spare
 
 if TYPE_CHECKING:
     from tetrace.research.search import Found
 
-NOT_FOUND, INTERRUPTED = 1, 130
+NOT_FOUND = 1
 
 
 def _with_game_seed(command: Callable[..., Any]) -> Callable[..., Any]:

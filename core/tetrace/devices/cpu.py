@@ -32,14 +32,17 @@ def usable_cores() -> int:
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
+def thread_count(threads: int | None) -> int:
+    """The threads that a caller asks for; all cores by default."""
+    return usable_cores() if threads is None else whole("threads", threads, 1, MAX_THREADS)
+
+
 class Cpu:
     """See `Device`."""
 
     def __init__(self, opening: Opening, threads: int | None) -> None:
         self._opening = opening
-        self._threads = (
-            usable_cores() if threads is None else whole("threads", threads, 1, MAX_THREADS)
-        )
+        self._threads = thread_count(threads)
         self._states = opening.blank[:0]
 
     def begin(self, seeds: NDArray[np.int64]) -> None:

@@ -170,14 +170,16 @@ def _notes(variant: Variant) -> tuple[str, ...]:
 
 
 def _begin(variant: variants.Name, level: int | None, **keywords: Any) -> Game:
-    game = new(variant, **keywords)
-    r = game.variant.rules[0]
-    if level is None:
-        return game
-    if r.lowest_level == r.highest_level:  # a game with no levels pays the same on any
-        whole("level", level, 0, LONG)
-        return game
-    return new(variant, level=level, **keywords)
+    """The game to score in. One with no levels pays the same on any, so it takes any."""
+    try:
+        return new(variant, level=level, **keywords)
+    except TetraceError:
+        game = new(variant, **keywords)
+        r = game.variant.rules[0]
+        if r.lowest_level != r.highest_level:
+            raise
+    whole("level", level, 0, LONG)
+    return game
 
 
 def _calculate(game: Game, moves: Iterable[Move]) -> Calculation:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tetrace import variants
 from tetrace.batch import Batch
-from tetrace.devices.cpu import usable_cores
+from tetrace.devices.cpu import thread_count
 from tetrace.engine.records import clone, words
 from tetrace.game import new
 from tetrace.players import new_minds, style_of
@@ -51,7 +51,7 @@ def measure(
     seconds: float = 1.0,
 ) -> Speed:
     """Time random input, with each finished game replaced at once so that every frame is live."""
-    threads = None if device == "cuda" else usable_cores() if threads is None else threads
+    threads = None if device == "cuda" else thread_count(threads)
     began = time.perf_counter()
     small = Batch(variant, games=1, level=level, device=device, threads=threads)
     first_level = int(small.level[0])

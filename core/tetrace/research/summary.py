@@ -54,7 +54,7 @@ def summarise(game: Game) -> list[GameSummary]:
     for entry in events:
         if entry.kind == "start":
             starts[entry.frame] -= 1
-            games.append(GameSummary(entry.reason, entry.frame, game.frame - 1 + first_row))
+            games.append(GameSummary(entry.reason, entry.frame, game._last_row))
         # What precedes a start on its own frame is the wiping of the last game's score.
         if games and not starts[entry.frame]:
             games[-1].add(entry)

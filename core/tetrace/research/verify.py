@@ -70,10 +70,9 @@ def _first_mismatch(recorded: Chunk, own: dict[str, list[str]], offset: int) -> 
 
 
 def _check_header(header: dict[str, Any], game: Game) -> Mismatch | None:
-    last = game.frame - 1 + game.variant.machine.first_row
     for key, value in game.variant.machine.totals(game._states[0]).items():
         if header.get("frames") == game.frame and header.get(key, value) != value:
-            return Mismatch(last, key, str(header[key]), str(value))
+            return Mismatch(game._last_row, key, str(header[key]), str(value))
     return None
 
 

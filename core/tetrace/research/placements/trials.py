@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.devices.cpu import MAX_THREADS, usable_cores
+from tetrace.devices.cpu import thread_count
 from tetrace.engine import explore
 from tetrace.engine.buttons import Buttons
 from tetrace.engine.ledger import new_logs
-from tetrace.engine.records import Records, dtype_of, whole, words
+from tetrace.engine.records import Records, dtype_of, words
 from tetrace.errors import TetraceError, expect
 from tetrace.game import Game
 
@@ -36,9 +36,7 @@ class Trials:
             when = "the game is over" if game.over else "no game has begun"
             raise TetraceError(f"there is no piece to play: {when} by then")
         self._rules, self._dtype = game._opening.rules, game._states.dtype
-        self._threads = whole(
-            "threads", usable_cores() if threads is None else threads, 1, MAX_THREADS
-        )
+        self._threads = thread_count(threads)
 
     def play(
         self,

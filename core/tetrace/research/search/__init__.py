@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from tetrace import variants
-from tetrace.devices.cpu import MAX_THREADS, usable_cores
+from tetrace.devices.cpu import thread_count
 from tetrace.engine.buttons import Buttons
 from tetrace.engine.machine import POWER_ON
 from tetrace.engine.records import whole
@@ -24,7 +24,7 @@ from tetrace.formats.movies import write_movie
 from tetrace.game import Game
 from tetrace.progress import Progress, reporting
 from tetrace.research import playback
-from tetrace.research.search.goals import Goal, goal_from, goal_name, last_row
+from tetrace.research.search.goals import Goal, goal_from, goal_name
 from tetrace.research.search.plans import plan_beams
 from tetrace.research.search.schedule import MAX_WIDTH, Schedule
 
@@ -131,7 +131,7 @@ def search(
     began, name = time.monotonic(), goal_name(goal)
     width = None if width is None else whole("width", width, 1, MAX_WIDTH)
     budget, seed = _seconds(seconds, width), whole("seed", seed, 0, (1 << 31) - 1)
-    threads = usable_cores() if threads is None else whole("threads", threads, 1, MAX_THREADS)
+    threads = thread_count(threads)
     game, movie, variant = _open(position, name, level, settings)
     if output is not None:
         _check_output(movie, output)
@@ -153,7 +153,7 @@ def search(
             buttons = target.met(end, buttons)
             whole_movie = movie and replace(movie, buttons=np.concatenate([movie.buttons, buttons]))
             elapsed = time.monotonic() - began
-            best = Found(name, last_row(end), buttons, whole_movie, end, wide, seed, elapsed)
+            best = Found(name, end._last_row, buttons, whole_movie, end, wide, seed, elapsed)
             if output is not None and whole_movie:
                 write_movie(whole_movie, output)
             if improved:

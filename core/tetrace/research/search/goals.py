@@ -39,17 +39,12 @@ class Goal:
         wins = [entry.frame for entry in twin.events[len(game.events) - 1 :] if entry.kind == "won"]
         if not wins:
             raise TetraceError("this game is not won when its lines reach 0: try lines=N")
-        idle = np.zeros(max(wins[0] - last_row(game), 0), np.uint8)
+        idle = np.zeros(max(wins[0] - game._last_row, 0), np.uint8)
         game.run(idle)
         return np.concatenate([buttons, idle])
 
     def _holds(self, game: Game) -> bool:
         return game.score >= self.score or game._get("rows_cleared") >= self.rows
-
-
-def last_row(game: Game) -> int:
-    """The trace's number for the frame played last."""
-    return game.frame - 1 + game.variant.machine.first_row
 
 
 def goal_name(goal: object) -> str:
