@@ -16,7 +16,8 @@ from pathlib import Path
 import numpy as np
 
 import tetrace
-from tetrace.research.speed import measure
+from tetrace.runtime.stepper import stepper_of
+from tetrace.tools.speed.speed import measure
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -72,7 +73,10 @@ def movie(path: Path, *, batched: bool) -> Pass:
         else:
             games = [tetrace.new("nes", start="power-on") for _ in range(copies)]
             rate = timed(live, lambda: [game.run(buttons) for game in games])  # type: ignore[func-returns-value]
-        assert all(game._states.tobytes() == expected._states.tobytes() for game in games)
+        assert all(
+            stepper_of(game).states.tobytes() == stepper_of(expected).states.tobytes()
+            for game in games
+        )
         return rate
 
     return play

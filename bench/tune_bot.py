@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from tetrace import Batch, Bot
 from tetrace.players import new_minds, style_of
+from tetrace.runtime.batch import batch_stepper_of
 
 ROUNDS, CANDIDATES, KEPT, GAMES = 22, 36, 8, 24
 FRAMES = 60_000
@@ -18,7 +19,7 @@ def play(bot: Bot, weights: tuple[Weights, Weights], turn: int) -> Batch:
     batch = Batch("nes", seeds.tolist(), level=18, threads=1)
     styles = style_of(bot, batch.variant)
     styles[0].weights = weights
-    batch._play(styles, new_minds(seeds), FRAMES, None, False)
+    batch_stepper_of(batch).play(styles, new_minds(seeds), FRAMES, None, False)
     return batch
 
 

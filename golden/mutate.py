@@ -17,10 +17,11 @@ import numpy as np
 import tetrace
 from pinning import PINNED, RECORDED, TRACE, tables
 from tetrace import Movie, TetraceError, Variant
-from tetrace.engine.common import PIECES
-from tetrace.engine.records import Records, words
-from tetrace.engine.schema import AXES, SCORING, Choice, Kind
-from tetrace.opening import prepare
+from tetrace.engine.compile.records import Records, as_int64
+from tetrace.engine.contract.common import PIECES
+from tetrace.engine.contract.schema import AXES, SCORING, Choice, Kind
+from tetrace.runtime.setup import prepare
+from tetrace.runtime.stepper import Stepper, stepper_of
 from tetrace.variants import find
 from tetrace.variants.loader import resolve
 from tetrace.variants.variant import Claim, Definition
@@ -116,16 +117,18 @@ def _loaded(definition: Definition, *settings: tuple[str, Any]) -> Variant | Non
 
 
 def _rows(tape: Records, which: Any) -> Records:
-    return np.ascontiguousarray(words(tape)[which]).reshape(-1).view(tape.dtype)
+    return np.ascontiguousarray(as_int64(tape)[which]).reshape(-1).view(tape.dtype)
 
 
 def _plays_otherwise(movie: Movie, original: Variant, mutant: Variant) -> bool:
     """Whether any cell of the trace would differ. Only states that differ are put into words."""
     keywords = {**movie.supplied, "start": movie.start}
     try:
-        games = [tetrace.Game._begin(prepare(each, keywords)) for each in (original, mutant)]
-        for tapes in zip(*(game._record(movie.buttons) for game in games), strict=True):
-            rows = (words(tapes[0][0]) != words(tapes[1][0])).any(axis=1).nonzero()[0]
+        games = [
+            tetrace.Game(Stepper.begin(prepare(each, keywords))) for each in (original, mutant)
+        ]
+        for tapes in zip(*(stepper_of(game).record(movie.buttons) for game in games), strict=True):
+            rows = (as_int64(tapes[0][0]) != as_int64(tapes[1][0])).any(axis=1).nonzero()[0]
             for some in filter(len, (rows[:50], rows[50:])):
                 ours, theirs = (
                     each.machine.columns(_rows(after, some), _rows(before, some), each.rules[0])

@@ -12,7 +12,8 @@ from support import ONE_OF_EACH_MACHINE, ROOT
 
 SCRIPT = """
 import sys, tetrace
-print(tetrace.Batch("nes", [2])[0]._get("x"))
+from tetrace.runtime.stepper import stepper_of
+print(stepper_of(tetrace.Batch("nes", [2])[0]).get("x"))
 print(*(name for name in sys.modules if name.count(".") == 3 and ".machines." in name))
 """
 
@@ -54,7 +55,7 @@ def test_processes_may_compile_at_once_and_an_edit_is_never_missed(package):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache folder as Linux does")
 def test_an_install_folder_that_cannot_be_written_to(package, tmp_path):
-    (package / "engine" / "__pycache__").touch()  # unlike permissions, this stops root too
+    (package / "engine" / "run" / "__pycache__").touch()  # unlike permissions, this stops root too
     home = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
     assert [outcome(launch(package, **home)) for _ in range(2)] == [(5, True), (5, False)]
     assert outcome(launch(package, XDG_CACHE_HOME=str(package / "py.typed"))) == (5, True)

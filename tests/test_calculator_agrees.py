@@ -17,13 +17,15 @@ from pinning import PINNED, TRACE, games
 from pinning.tables import setups
 from pinning.take import PAD, Take
 from support import IDS
-from tetrace.engine import board, squares, srs
-from tetrace.engine.buttons import DOWN, SELECT, UP
-from tetrace.engine.common import T
+from tetrace.engine.compile.records import clone
+from tetrace.engine.contract.common import T
 from tetrace.engine.machines.friends import records as friends
 from tetrace.engine.machines.general import rules as general
-from tetrace.engine.records import clone
-from tetrace.research import playback
+from tetrace.engine.parts import board, squares, srs
+from tetrace.engine.parts.buttons import DOWN, SELECT, UP
+from tetrace.game import Game
+from tetrace.runtime import playback
+from tetrace.runtime.stepper import stepper_of
 from tetrace.variants import find
 
 CLEARS = ("none", "single", "double", "triple", "tetris")
@@ -185,10 +187,10 @@ def turning_points(entries):
 
 def agree(movie):
     """Compare the totals after each piece of a movie. Returns its events."""
-    game = playback.begin(movie)
+    game = Game(playback.begin(movie))
     variant, machine = game.variant, game.variant.machine
     start = {"level": game.level, "lines": game.lines, "score": game.score}
-    tapes = zip(*game._record(movie.buttons), strict=True)
+    tapes = zip(*stepper_of(game).record(movie.buttons), strict=True)
     after, before = (np.concatenate(parts, dtype=machine.state_dtype) for parts in tapes)
     locking, happenings = after["locks"] > before["locks"], game.events
     earns_at_once = machine.name in ("general", "friends")  # on the frame of a spawn

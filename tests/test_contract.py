@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 import tetrace
 from support import IDS, random_buttons
-from tetrace.engine import loops
-from tetrace.engine.buttons import START
-from tetrace.engine.ledger import ROOM
-from tetrace.engine.records import annotations
+from tetrace.engine.compile.records import annotations
+from tetrace.engine.parts.buttons import START
+from tetrace.engine.parts.ledger import ROOM
+from tetrace.engine.run import loops
+from tetrace.runtime.stepper import stepper_of
 
 pytestmark = pytest.mark.parametrize("variant", IDS)
 seeds = st.integers(0, 2**32 - 1)
@@ -35,7 +36,10 @@ def buttons_for(seed, frames):
 
 
 def same(game, twin):
-    return game._states.tobytes() == twin._states.tobytes() and game.events == twin.events
+    return (
+        stepper_of(game).states.tobytes() == stepper_of(twin).states.tobytes()
+        and game.events == twin.events
+    )
 
 
 @settings(max_examples=12)
@@ -43,14 +47,14 @@ def same(game, twin):
 def test_any_buttons_keep_the_state_valid_and_the_ledger_whole(variant, seed):
     game = begin(variant, seed)
     machine = game.variant.machine
-    for tape, _ in game._record(buttons_for(seed, 4000)):
+    for tape, _ in stepper_of(game).record(buttons_for(seed, 4000)):
         for name, field in annotations(machine.state).items():
             assert field.low <= tape[name].min() and tape[name].max() <= field.high, name
         for state in tape[::500]:
-            machine.check(state, game._opening.rules[0])
-            assert game._scene(state).field.shape == game.board.shape
+            machine.check(state, stepper_of(game).rules[0])
+            assert stepper_of(game).scene(state).field.shape == game.board.shape
     assert game.frame == 4000
-    assert game._get("warned") == bool(game.warnings)
+    assert stepper_of(game).get("warned") == bool(game.warnings)
     assert sum(entry.points for entry in game.ledger) == game.score
     assert sum(entry.banked for entry in game.ledger) == game.banked
     assert np.bincount([entry.frame for entry in game.events]).max() < ROOM
@@ -72,14 +76,14 @@ def test_a_copy_and_a_saved_game_resume_identically(variant, seed, cut, tmp_path
 @given(seed=seeds)
 def test_step_equals_run_equals_plain_python(variant, seed):
     game, buttons = begin(variant, seed + 1), buttons_for(seed + 1, 700)
-    stepped, plain = game.copy(), game.copy()
+    lfsr_step, plain = game.copy(), game.copy()
     game.run(buttons)
     for keys in buttons.tolist():
-        stepped.step(keys)
+        lfsr_step.step(keys)
     with pytest.MonkeyPatch.context() as patch:  # Python checks every index, too
         patch.setattr(loops, "play", loops.play.__wrapped__)
         plain.run(buttons)
-    assert same(game, stepped)
+    assert same(game, lfsr_step)
     assert same(game, plain)
 
 

@@ -10,13 +10,14 @@ import pytest
 import tetrace
 from support import random_buttons
 from tetrace import Button, TetraceError
+from tetrace.runtime.stepper import stepper_of
 
 
 def test_buttons_may_be_letters_numbers_or_flags():
     games = [tetrace.new("NES", level=18, seed=0x8988) for _ in range(4)]
     for game, buttons in zip(games, ["LA", "al", 65, Button.LEFT | Button.A], strict=True):
         game.step(buttons)
-    assert len({game._states.tobytes() for game in games}) == 1
+    assert len({stepper_of(game).states.tobytes() for game in games}) == 1
     assert all(type(value) is int for value in (games[0].frame, games[0].score, games[0].level))
     assert (games[0].frame, games[0].over, games[0].board.shape) == (1, False, (20, 10))
 
@@ -36,7 +37,7 @@ def test_any_array_of_buttons_plays_alike():
     for game, form in zip(games, forms, strict=True):
         game.run(form)
         game.run([])
-    assert len({game._states.tobytes() for game in games}) == 1
+    assert len({stepper_of(game).states.tobytes() for game in games}) == 1
 
 
 def test_power_on_has_no_pieces_yet():

@@ -1,21 +1,26 @@
-"""Imports point one way."""
+"""Imports point one way, and the inside of a game is reached through `runtime/` alone."""
 
 import ast
 
+import tetrace
 from support import ROOT
 
 PACKAGE = ROOT / "core" / "tetrace"
 # Each may import itself and those after it.
 LAYERS = [
-    *("__main__", "__init__", "cli", "gym", "research", "formats", "batch", "devices", "players"),
-    *("game", "saves", "opening", "render", "variants", "engine", "progress", "files", "errors"),
+    *("__main__", "__init__", "cli", "gym", "tools", "batch", "players", "game", "runtime"),
+    *("render", "formats", "variants", "engine", "progress", "text", "checks", "files", "errors"),
 ]
-HOMES = {"numba": {"engine", "devices"}, "PIL": {"render"}, "typer": {"cli"}}
+HOMES = {"numba": {"engine", "runtime"}, "PIL": {"render"}, "typer": {"cli"}}
+
+
+def tree_of(path):
+    return ast.parse(path.read_text(encoding="utf-8"))
 
 
 def imports(path):
     """What the module imports when it runs, so not what it names for type checking only."""
-    tree = ast.parse(path.read_text(encoding="utf-8"))
+    tree = tree_of(path)
     tree.body = [node for node in tree.body if "TYPE_CHECKING:" not in ast.unparse(node)[:20]]
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
@@ -34,4 +39,19 @@ def test_imports_point_one_way():
             one_machine = name[:3] == ["tetrace", "engine", "machines"] and len(name) > 3
             if upward or astray or (one_machine and own[:3] != tuple(name[1:4])):
                 wrong.append(f"{'/'.join(own)} imports {'.'.join(name)}")
+    assert not wrong
+
+
+def test_only_the_runtime_touches_private_members_of_a_game_or_a_batch():
+    faces = [tetrace.new("nes"), tetrace.Batch("nes", games=1)]
+    private = {name for face in faces for name in dir(face) if name[0] == "_" != name[1]}
+    assert "_stepper" in private
+    wrong = []
+    for path in [*PACKAGE.rglob("*.py"), *ROOT.glob("bench/*.py"), *ROOT.glob("golden/**/*.py")]:
+        if path.is_relative_to(PACKAGE / "runtime"):
+            continue
+        for node in ast.walk(tree_of(path)):
+            member = isinstance(node, ast.Attribute) and node.attr in private
+            if member and ast.unparse(node.value) not in ("self", "cls"):
+                wrong.append(f"{path.relative_to(ROOT)}:{node.lineno} {ast.unparse(node)}")
     assert not wrong

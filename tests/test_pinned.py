@@ -14,7 +14,7 @@ import tetrace
 from pinning import PINNED, RECORDED, REGENERATE, SCALE, TRACE, catalogue, games, picture_of
 from pinning.tables import TABLES
 from support import IDS
-from tetrace.engine.ledger import REASONS
+from tetrace.engine.parts.ledger import REASONS
 from tetrace.variants import find
 
 

@@ -17,9 +17,10 @@ import tetrace
 from pinning.tables import setups
 from support import IDS, ONE_OF_EACH_MACHINE, RECORDED, command, random_buttons
 from tetrace import TetraceError
-from tetrace.engine import loops
-from tetrace.engine.records import annotations
-from tetrace.engine.schema import Choice, Flag, Number, Table
+from tetrace.engine.compile.records import annotations
+from tetrace.engine.contract.schema import Choice, Flag, Number, Table
+from tetrace.engine.run import loops
+from tetrace.runtime.stepper import stepper_of
 from tetrace.variants import DATA, find
 from tetrace.variants.loader import NO_SOURCE
 
@@ -246,7 +247,9 @@ def test_a_saved_game_outlives_its_file(saved, tmp_path):
     twins = [tetrace.load(tmp_path / "game.json"), pickle.loads(pickle.dumps(game))]
     for each in (game, *twins):
         each.run(BUTTONS[500:])
-    assert all(twin._states.tobytes() == game._states.tobytes() for twin in twins)
+    assert all(
+        stepper_of(twin).states.tobytes() == stepper_of(game).states.tobytes() for twin in twins
+    )
 
 
 def any_value(kind, random):
@@ -309,13 +312,13 @@ def check_safe(variant, seed):
         patch.setattr(loops, "play", loops.play.__wrapped__)
         plain.run(buttons)
     game.run(buttons)
-    assert game._states.tobytes() == plain._states.tobytes(), rules.settings
-    for tape, _ in game._record(random_buttons(seed + 1, 4000, 255 - 8)):
+    assert stepper_of(game).states.tobytes() == stepper_of(plain).states.tobytes(), rules.settings
+    for tape, _ in stepper_of(game).record(random_buttons(seed + 1, 4000, 255 - 8)):
         for name, field in annotations(machine.state).items():
             assert field.low <= tape[name].min() and tape[name].max() <= field.high, rules.settings
-    machine.check(game._states[0], r)
+    machine.check(stepper_of(game).states[0], r)
     assert sum(entry.points for entry in game.ledger) == game.score
-    assert game._scene().field.shape == game.board.shape
+    assert stepper_of(game).scene().field.shape == game.board.shape
     assert tetrace.score(rules, "tetris", **start).score >= 0
 
 

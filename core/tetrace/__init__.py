@@ -9,59 +9,60 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tetrace.batch import Batch
-    from tetrace.engine.buttons import Button
-    from tetrace.engine.ledger import Entry
+    from tetrace.engine.parts.buttons import Button
+    from tetrace.engine.parts.ledger import Entry
     from tetrace.errors import TetraceError, TetraceWarning
-    from tetrace.formats.fumen import read_fumen, to_fumen
+    from tetrace.formats.fumen import read_fumen
     from tetrace.formats.movie import Movie
     from tetrace.formats.movies import read_movie, write_movie
     from tetrace.formats.typed import parse_buttons
     from tetrace.game import Game, load, new
     from tetrace.players import Bot
-    from tetrace.research.audit import audit
-    from tetrace.research.calculator import compare, score
-    from tetrace.research.diff import diff
-    from tetrace.research.manip import manip
-    from tetrace.research.manip.boards import garbage_boards
-    from tetrace.research.placements import placements
-    from tetrace.research.playback import replay
-    from tetrace.research.possible import possible
-    from tetrace.research.quirks import quirks
-    from tetrace.research.search import search
-    from tetrace.research.simulation import simulate
-    from tetrace.research.verify import verify
+    from tetrace.tools.audit.audit import audit
+    from tetrace.tools.calculator.calculator import compare, score
+    from tetrace.tools.fumen import to_fumen
+    from tetrace.tools.manip.boards import garbage_boards
+    from tetrace.tools.manip.manip import manip
+    from tetrace.tools.placements.placements import placements
+    from tetrace.tools.possible.possible import possible
+    from tetrace.tools.quirks.quirks import quirks
+    from tetrace.tools.replay.replay import replay
+    from tetrace.tools.search.search import search
+    from tetrace.tools.simulation.simulation import simulate
+    from tetrace.tools.traces.diff import diff
+    from tetrace.tools.traces.verify import verify
     from tetrace.variants import Variant, catalogue
 
 _HOMES = {
     "Batch": "batch",
     "Bot": "players",
-    "Button": "engine.buttons",
-    "Entry": "engine.ledger",
+    "Button": "engine.parts.buttons",
+    "Entry": "engine.parts.ledger",
     "Game": "game",
     "Movie": "formats.movie",
     "TetraceError": "errors",
     "TetraceWarning": "errors",
     "Variant": "variants",
-    "audit": "research.audit",
+    "audit": "tools.audit.audit",
     "catalogue": "variants",
-    "compare": "research.calculator",
-    "diff": "research.diff",
-    "garbage_boards": "research.manip.boards",
+    "compare": "tools.calculator.calculator",
+    "diff": "tools.traces.diff",
+    "garbage_boards": "tools.manip.boards",
     "load": "game",
-    "manip": "research.manip",
+    "manip": "tools.manip.manip",
     "new": "game",
     "parse_buttons": "formats.typed",
-    "placements": "research.placements",
-    "possible": "research.possible",
-    "quirks": "research.quirks",
+    "placements": "tools.placements.placements",
+    "possible": "tools.possible.possible",
+    "quirks": "tools.quirks.quirks",
     "read_fumen": "formats.fumen",
     "read_movie": "formats.movies",
-    "replay": "research.playback",
-    "score": "research.calculator",
-    "search": "research.search",
-    "simulate": "research.simulation",
-    "to_fumen": "formats.fumen",
-    "verify": "research.verify",
+    "replay": "tools.replay.replay",
+    "score": "tools.calculator.calculator",
+    "search": "tools.search.search",
+    "simulate": "tools.simulation.simulation",
+    "to_fumen": "tools.fumen",
+    "verify": "tools.traces.verify",
     "write_movie": "formats.movies",
 }
 

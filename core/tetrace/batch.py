@@ -8,21 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tetrace import variants
-from tetrace.devices import open_device
-from tetrace.engine import board
-from tetrace.engine.buttons import to_buttons
-from tetrace.engine.ledger import Entry, new_logs
-from tetrace.engine.records import LONG, Records, clone, whole, words
-from tetrace.errors import TetraceError, place, quote
+from tetrace.engine.compile.records import Records, as_int64, clone
+from tetrace.engine.parts import board
+from tetrace.engine.parts.buttons import to_buttons
+from tetrace.engine.parts.ledger import Entry, new_logs
+from tetrace.errors import TetraceError, error_context, quote, require_int
 from tetrace.game import Game
-from tetrace.opening import check_seed, prepare
 from tetrace.players import Player, new_minds, style_of
 from tetrace.progress import Progress, reporting
+from tetrace.runtime.batch import MAX_GAMES, BatchStepper, Numbers
+from tetrace.runtime.setup import check_seed, prepare
+from tetrace.runtime.stepper import Stepper, stepper_of
 from tetrace.variants import Variant
-
-MAX_GAMES = 1 << 26
-
-Numbers = NDArray[np.int64]
 
 
 def _seeds(variant: Variant, given: Iterable[int]) -> Numbers:
@@ -48,7 +45,7 @@ def _seeds(variant: Variant, given: Iterable[int]) -> Numbers:
 
 
 def _count(games: object) -> int:
-    return whole("the number of games", games, 1, MAX_GAMES)
+    return require_int("the number of games", games, 1, MAX_GAMES)
 
 
 class Batch:
@@ -78,26 +75,26 @@ class Batch:
     ) -> None:
         if (seeds is None) == (games is None) or "seed" in keywords:
             raise TetraceError("give either seeds, one for each game, or a number of games")
-        self._opening = opening = prepare(variant, keywords)
-        self._device = open_device(device, opening, threads)
+        setup = prepare(variant, keywords)
+        self._stepper = BatchStepper(setup, device, threads)
         self._minds: Records | None = None
-        if opening.start is not None:
+        if setup.start is not None:
             if seeds is not None:
                 raise TetraceError("start decides the seed, so give games=N in place of seeds")
-            states = np.empty(_count(games), opening.blank.dtype)
-            words(states)[:] = words(opening.begin(new_logs(wanted=False)[0]))
-            self._device.put(0, states)
+            states = np.empty(_count(games), setup.blank.dtype)
+            as_int64(states)[:] = as_int64(setup.begin(new_logs(wanted=False)[0]))
+            self._stepper.device.put(0, states)
             self._games = len(states)
             return
-        valid = opening.variant.machine.seeds
+        valid = setup.variant.machine.seeds
         if seeds is None:
             numbers = valid.start + np.arange(_count(games)) % len(valid) * valid.step
         else:
-            with place("seeds"):
-                numbers = _seeds(opening.variant, seeds)
+            with error_context("seeds"):
+                numbers = _seeds(setup.variant, seeds)
         self._games = len(numbers)
-        self._device.begin(numbers)
-        self._check_supply()
+        self._stepper.device.begin(numbers)
+        self._stepper.check_supply()
 
     def __len__(self) -> int:
         return self._games
@@ -112,12 +109,12 @@ class Batch:
 
     def __getitem__(self, index: int) -> Game:
         at = self._index(index)
-        states = clone(self._device.states()[at : at + 1])
+        states = clone(self._stepper.device.states()[at : at + 1])
         s = states[0]
-        row = max(int(s.frame) - 1 + self.variant.machine.first_row, 0)
+        row = max(self.variant.machine.row_after(int(s.frame)), 0)
         totals = {key: int(s[key]) for key in ("banked", "lines", "level")}
         so_far = Entry(row, "played in a batch", int(s.score), kind="start", **totals)  # type: ignore[arg-type]
-        return Game(self._opening, states, [so_far])
+        return Game(Stepper(self._stepper.setup, states, [so_far]))
 
     def __iter__(self) -> Iterator[Game]:
         return map(self.__getitem__, range(len(self)))
@@ -125,13 +122,13 @@ class Batch:
     def __setitem__(self, index: int, game: Game) -> None:
         if not isinstance(game, Game):
             raise TetraceError(f"only a Game can be put into a batch, not {quote(game)}")
-        ours, theirs = self._opening, game._opening
+        ours, theirs = self._stepper.setup, stepper_of(game).setup
         if (ours.variant.stored, ours.supplied) != (theirs.variant.stored, theirs.supplied):
             raise TetraceError(
                 f"the game ({theirs.variant.id}) must have the variant, settings and supplied "
                 f"lists of the batch ({ours.variant.id})"
             )
-        self._device.put(self._index(index), game._states)
+        self._stepper.device.put(self._index(index), stepper_of(game).states)
 
     def run(self, buttons: ArrayLike, *, progress: Progress = False) -> None:
         """Play buttons of the shape (frames,) in every game, or (games, frames).
@@ -146,8 +143,8 @@ class Batch:
             )
         if rows.size:
             with reporting(progress, "Playing") as report:
-                self._device.run(np.atleast_2d(rows), report)
-            self._check_supply()
+                self._stepper.device.run(np.atleast_2d(rows), report)
+            self._stepper.check_supply()
 
     def play(
         self,
@@ -168,84 +165,63 @@ class Batch:
             restart: Replace each finished game at once by a new one with a random seed.
             progress: As for `run`.
         """
-        if self._opening.start is not None and restart:
+        if self._stepper.setup.start is not None and restart:
             raise TetraceError("games with a given start cannot be restarted")
         if seed is not None or self._minds is None:
-            first = whole("seed", seed or 0, 0, (1 << 32) - 1)
+            first = require_int("seed", seed or 0, 0, (1 << 32) - 1)
             self._minds = new_minds((first << 32) + np.arange(len(self)))
-        self._play(
+        self._stepper.play(
             style_of(player, self.variant, restart=restart), self._minds, frames, None, progress
         )
-
-    def _play(
-        self,
-        styles: Records,
-        minds: Records,
-        frames: int,
-        tallies: Records | None,
-        progress: Progress,
-    ) -> None:
-        minds["frames_left"] = whole("frames", frames, 0, LONG // MAX_GAMES)
-        if frames:
-            with reporting(progress, "Playing") as report:
-                self._device.play(styles, minds, tallies, report)
-            self._check_supply()
-
-    def _check_supply(self) -> None:
-        if self._opening.supplied and (flags := self._field("ran_out")).any():
-            game = int((flags != 0).argmax())
-            when = f"in game {game} by frame {self.frame[game]:,}, so its results are void"
-            raise self._opening.ran_out(flags[game], when)
-
-    def _field(self, name: str) -> Numbers:
-        return self._device.states()[name].astype(np.int64)
 
     @property
     def variant(self) -> Variant:
         """The rules in force."""
-        return self._opening.variant
+        return self._stepper.setup.variant
 
     @property
     def frame(self) -> Numbers:
         """How many frames each game has played."""
-        return self._field("frame")
+        return self._stepper.field("frame")
 
     @property
     def score(self) -> Numbers:
         """Each game's score."""
-        return self._field("score")
+        return self._stepper.field("score")
 
     @property
     def uncapped_score(self) -> Numbers:
         """Each game's score with what its cap cut off."""
-        return self.score + self._field("capped")
+        return self.score + self._stepper.field("capped")
 
     @property
     def banked(self) -> Numbers:
         """Each game's points that wait for a tally."""
-        return self._field("banked")
+        return self._stepper.field("banked")
 
     @property
     def lines(self) -> Numbers:
         """Each game's own line count."""
-        return self._field("lines")
+        return self._stepper.field("lines")
 
     @property
     def level(self) -> Numbers:
         """Each game's level."""
-        return self._field("level")
+        return self._stepper.field("level")
 
     @property
     def over(self) -> NDArray[np.bool_]:
         """Whether each game has ended."""
-        return self._field("over").astype(bool)
+        return self._stepper.field("over").astype(bool)
 
     @property
     def exact(self) -> NDArray[np.bool_]:
         """For each game, whether the variant is frame-exact and no warning has been raised."""
-        return np.asarray((self._field("warned") == 0) & self.variant.frame_exact)
+        return np.asarray((self._stepper.field("warned") == 0) & self.variant.frame_exact)
 
     @property
     def board(self) -> NDArray[np.int8]:
         """The locked cells as 0 and 1, of the shape (games, rows, columns)."""
-        return board.grid(self._device.states().view(np.recarray), self._opening.rules[0])
+        return board.grid(
+            self._stepper.device.states().view(np.recarray), self._stepper.setup.rules[0]
+        )

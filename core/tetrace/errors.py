@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from numbers import Integral
 from typing import Any
 
 _LONGEST_QUOTE = 60
@@ -47,9 +48,19 @@ def missing_extra(feature: str, extra: str) -> TetraceError:
 
 
 @contextmanager
-def place(where: object) -> Iterator[None]:
+def error_context(where: object) -> Iterator[None]:
     """Put `where` (a file, a line, a key) in front of any TetraceError raised inside."""
     try:
         yield
     except TetraceError as error:
         raise TetraceError(f"{where}: {error}") from None
+
+
+def require_int(name: str, value: object, low: int, high: int) -> int:
+    """`value` as an int, if it is a whole number from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TetraceError(f"{name} must be a whole number, not {quote(value)}")
+    if not low <= int(value) <= high:
+        allowed = f"{low:,}" if low == high else f"from {low:,} to {high:,}"
+        raise TetraceError(f"{name} must be {allowed}, not {quote(int(value))}")
+    return int(value)

@@ -73,7 +73,7 @@ def make_folder(path: PathLike) -> None:
         raise _cannot("make the folder", path, error) from None
 
 
-def spare(source: PathLike, output: PathLike | None) -> None:
+def refuse_overwrite(source: PathLike, output: PathLike | None) -> None:
     """Refuse an `output` that would replace the file that it is made from."""
     with suppress(OSError, UnicodeError):
         if output is not None and to_path(output).samefile(source):

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 
 from tetrace import variants
 from tetrace.batch import Batch
-from tetrace.engine import board
-from tetrace.engine.buttons import to_buttons
-from tetrace.engine.common import PIECES, TURNS
-from tetrace.engine.records import whole
-from tetrace.errors import TetraceError, missing_extra, unknown
+from tetrace.engine.contract.common import PIECES, TURNS
+from tetrace.engine.parts import board
+from tetrace.engine.parts.buttons import to_buttons
+from tetrace.errors import TetraceError, missing_extra, require_int, unknown
 from tetrace.game import Game
+from tetrace.runtime.batch import batch_stepper_of
+from tetrace.runtime.stepper import Stepper
 
 try:
     import gymnasium
@@ -71,7 +72,7 @@ class TetraceVectorEnv(VectorEnv[Observation, Any, Any]):
         if "start" in keywords or "seed" in keywords:
             raise TetraceError("episodes start in play, and reset() takes the seed")
         self._batch = Batch(variant, games=num_envs, **keywords)
-        self._frame_skip = whole("frame_skip", frame_skip, 1, MAX_FRAME_SKIP)
+        self._frame_skip = require_int("frame_skip", frame_skip, 1, MAX_FRAME_SKIP)
         self._most_frames = (max_episode_steps or np.inf) * frame_skip
         self._ended = np.zeros(num_envs, bool)
         self.num_envs, self.render_mode = num_envs, render_mode
@@ -95,7 +96,7 @@ class TetraceVectorEnv(VectorEnv[Observation, Any, Any]):
 
     def _observe(self) -> tuple[Observation, dict[str, Any]]:
         batch = self._batch
-        states, cells = batch._device.states(), batch.board
+        states, cells = batch_stepper_of(batch).device.states(), batch.board
         moving = states["active"] == 1
         xs, ys = self._cells[:, states["piece"] * TURNS + states["turn"]]
         xs, ys = xs + states["x"][:, None], ys + states["y"][:, None]
@@ -105,18 +106,22 @@ class TetraceVectorEnv(VectorEnv[Observation, Any, Any]):
         cells[seen.nonzero()[0], ys[seen], xs[seen]] = 2
         observation = {
             "board": cells,
-            "piece": np.where(moving, batch._field("piece"), NO_PIECE),
-            "next": batch._field("next"),
+            "piece": np.where(moving, batch_stepper_of(batch).field("piece"), NO_PIECE),
+            "next": batch_stepper_of(batch).field("next"),
             "level": np.minimum(batch.level, _HIGHEST_LEVEL),
         }
-        info: dict[str, Any] = {name: batch._field(name) for name in ("score", "lines", "frame")}
+        info: dict[str, Any] = {
+            name: batch_stepper_of(batch).field(name) for name in ("score", "lines", "frame")
+        }
         return observation, info | {f"_{name}": np.ones(len(batch), bool) for name in info}
 
     def _restart(self, games: NDArray[np.intp]) -> None:
         valid = self._batch.variant.machine.seeds
         for game in games:
             seed = valid[int(self.np_random.integers(len(valid)))]
-            self._batch[game] = Game._begin(replace(self._batch._opening, seed=seed))
+            self._batch[game] = Game(
+                Stepper.begin(replace(batch_stepper_of(self._batch).setup, seed=seed))
+            )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

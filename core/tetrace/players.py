@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.engine import chance
-from tetrace.engine.buttons import LEFT, RIGHT
+from tetrace.engine.compile.records import Records, dtype_of
+from tetrace.engine.parts import rng
+from tetrace.engine.parts.buttons import LEFT, RIGHT
 from tetrace.engine.players.records import TAP, Mind, Style
-from tetrace.engine.records import Records, dtype_of, whole
-from tetrace.errors import TetraceError, quote, unknown
+from tetrace.errors import TetraceError, quote, require_int, unknown
 from tetrace.variants import Variant
 
 MAX_REACTION = 600
@@ -42,7 +42,7 @@ class Bot:
     def __post_init__(self) -> None:
         if not isinstance(self.tap_rate, int | float) or not 0.1 <= self.tap_rate <= 1000:
             raise TetraceError(f"tap_rate must be from 0.1 to 1,000, not {quote(self.tap_rate)}")
-        whole("reaction", self.reaction, 0, MAX_REACTION)
+        require_int("reaction", self.reaction, 0, MAX_REACTION)
         if self.style not in list(_STYLES):
             raise unknown("style", self.style, _STYLES)
 
@@ -81,6 +81,6 @@ def style_of(player: Player, variant: Variant, *, restart: bool = False) -> Reco
 def new_minds(seeds: NDArray[np.int64]) -> Records:
     """A player for each of these seeds."""
     minds = np.zeros(len(seeds), dtype_of(Mind))
-    minds["luck"] = chance.scramble_all(seeds + chance.scramble_all(~seeds >> 32))
+    minds["luck"] = rng.scramble_all(seeds + rng.scramble_all(~seeds >> 32))
     minds["charge"] = TAP
     return minds

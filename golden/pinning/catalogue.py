@@ -9,7 +9,7 @@ from typing import Any
 import tetrace
 from pinning import GOLDEN, quirks
 from tetrace.engine import machines
-from tetrace.engine.schema import Choice, Flag, Number, Rule, Table
+from tetrace.engine.contract.schema import Choice, Flag, Number, Rule, Table
 from tetrace.variants.describe import details
 
 _OPENING = """\

@@ -8,9 +8,10 @@ from typing import Any
 from pinning.tables import setups
 from pinning.take import PAD, Take
 from tetrace import Game, Variant, new
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, START, A, B
-from tetrace.engine.common import PIECES
-from tetrace.research.calculator import apply, parse_events
+from tetrace.engine.contract.common import PIECES
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, START, A, B
+from tetrace.runtime.stepper import stepper_of
+from tetrace.tools.calculator.calculator import apply, parse_events
 from tetrace.variants import find
 
 Recipe = Callable[[Variant, Random], Take]
@@ -205,7 +206,12 @@ def best_take(variant: Variant, name: str, shown: Collection[str]) -> Take:
     def merit(take: Take) -> tuple[int, ...]:
         game = take.game
         fresh = quirks_of(game).difference(shown)
-        return len(fresh), changes_level(game), game._get("rows_cleared"), game._get("locks")
+        return (
+            len(fresh),
+            changes_level(game),
+            stepper_of(game).get("rows_cleared"),
+            stepper_of(game).get("locks"),
+        )
 
     recipe, random = recipes(variant)[name], Random(f"{variant.id} {name}")
     return max((recipe(variant, random) for _ in range(ATTEMPTS)), key=merit)

@@ -3,7 +3,7 @@
 import textwrap
 
 from tetrace.formats.typed import spell_buttons
-from tetrace.research.quirks import BASES, Quirk, quirks, spell
+from tetrace.tools.quirks.quirks import BASES, Quirk, quirks, spell
 
 _INTRODUCTION = """\
 # Quirks

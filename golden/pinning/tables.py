@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tetrace import Game, TetraceError, Variant, new
-from tetrace.engine.buttons import LEFT
-from tetrace.engine.machine import row_frames
-from tetrace.engine.records import Records
-from tetrace.engine.schema import OPTION, SCORING, TIMING, Choice, Number
-from tetrace.research.calculator import EVENTS, apply, parse_events
+from tetrace.engine.compile.records import Records
+from tetrace.engine.contract.machine import row_frames
+from tetrace.engine.contract.schema import OPTION, SCORING, TIMING, Choice, Number
+from tetrace.engine.parts.buttons import LEFT
+from tetrace.runtime.stepper import stepper_of
+from tetrace.tools.calculator.calculator import EVENTS, apply, parse_events
 from tetrace.variants import find
 from tetrace.variants.loader import resolve
 
@@ -69,7 +70,7 @@ def _levels(variant: Variant) -> range:
 
 
 def _tape(game: Game, keys: int, frames: int) -> Records:
-    return next(game.copy()._record(np.full(frames, keys, np.uint8)))[0]
+    return next(stepper_of(game).copy().record(np.full(frames, keys, np.uint8)))[0]
 
 
 def _first(flags: Any) -> int:
@@ -82,9 +83,9 @@ def _clock_times(game: Game, keys: int, frames: int) -> list[int]:
 
     def outcome(skipped: int) -> tuple[int, ...]:
         twin = game.copy()
-        twin._states["frame"] += skipped
+        stepper_of(twin).states["frame"] += skipped
         twin.run(np.full(frames, keys, np.uint8))
-        return (1,) if twin.over else (0, twin.level, *twin._states["rows"][0].tolist())
+        return (1,) if twin.over else (0, twin.level, *stepper_of(twin).states["rows"][0].tolist())
 
     times, low, first, last = [], 0, outcome(0), outcome(LONGEST_CLOCK)
     while first != last:
@@ -99,12 +100,15 @@ def _clock_times(game: Game, keys: int, frames: int) -> list[int]:
 
 def _pace(level: int, variant: Variant) -> str:
     game, r = new(variant, level=level), variant.rules[0]
-    frames = int((row_frames(game._states[0], r) + 1) * (r.field_height + 4) + 300)
+    frames = int((row_frames(stepper_of(game).states[0], r) + 1) * (r.field_height + 4) + 300)
     idle = _tape(game, 0, frames)
     lock = _first(idle["locks"] > 0)
     game.run(np.zeros(_first(idle["active"] == 1), np.uint8))  # so that a press is a fresh one
     soft = _first(_tape(game, r.soft_button, frames)["locks"] > 0)
-    shifts = np.flatnonzero(np.diff(_tape(game, LEFT, 60)["x"], prepend=game._get("x")))[:3] + 1
+    shifts = (
+        np.flatnonzero(np.diff(_tape(game, LEFT, 60)["x"], prepend=stepper_of(game).get("x")))[:3]
+        + 1
+    )
     facts = {
         "y": idle["y"][:3].tolist(),
         "lock": [lock],
@@ -150,7 +154,11 @@ def _sum(events: str, start: Mapping[str, Any], variant: Variant) -> str:
             break
     changes = f", changed at {' '.join(rises[:RISES_SHOWN])}" if rises else ""
     bank = f", banked {game.banked}" if game.banked else ""
-    goal = f", goal {game._get('goal')}" if "goal" in (game._states.dtype.names or ()) else ""
+    goal = (
+        f", goal {stepper_of(game).get('goal')}"
+        if "goal" in (stepper_of(game).states.dtype.names or ())
+        else ""
+    )
     totals = f"score {game.score}{bank}, lines {game.lines}, level {game.level}{goal}"
     return totals + changes + ending
 

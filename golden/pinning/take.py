@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 import tetrace
-from tetrace.engine.board import fits
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B, to_keys
+from tetrace.engine.parts.board import fits
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B, to_keys
 from tetrace.players import new_minds, style_of
-from tetrace.research.simulation.trial import record_player
+from tetrace.runtime.stepper import stepper_of
+from tetrace.tools.simulation.trial import record_player
 
 PAD = (LEFT, RIGHT, DOWN, UP, A, B, SELECT)
 LONGEST_WAIT = 3000  # frames; more than any fall or tally
@@ -25,7 +26,7 @@ class Take:
         self.game = tetrace.new(variant, **self.keywords)
         self.random = random
         self.buttons = bytearray()
-        self._s, self._r = self.game._states[0], self.game.variant.rules[0]
+        self._s, self._r = stepper_of(self.game).states[0], self.game.variant.rules[0]
 
     @property
     def finished(self) -> bool:
@@ -63,7 +64,7 @@ class Take:
     def bot(self, frames: int, **style: Any) -> None:
         """Let `tetrace.Bot(**style)` play."""
         variant = self.game.variant
-        supplied = self.game._opening.supplied
+        supplied = stepper_of(self.game).setup.supplied
         batch = tetrace.Batch(variant, games=1, threads=1, **supplied)  # type: ignore[arg-type]
         batch[0] = self.game
         minds = new_minds(np.array([self.random.getrandbits(32)], np.int64))
@@ -88,7 +89,7 @@ class Take:
 
     def movie(self) -> tetrace.Movie:
         """The game so far."""
-        opening = self.game._opening
+        opening = stepper_of(self.game).setup
         others = opening.supplied.keys() | opening.variant.settings.keys()
         return tetrace.Movie(
             np.array(self.buttons, np.uint8),

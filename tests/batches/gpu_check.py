@@ -5,16 +5,18 @@ import sys
 import numpy as np
 
 import tetrace
+from tetrace.runtime.batch import batch_stepper_of
+from tetrace.runtime.stepper import stepper_of
 
 
 def same(batches):
-    cpu, gpu = (batch._device.states().tobytes() for batch in batches)
+    cpu, gpu = (batch_stepper_of(batch).device.states().tobytes() for batch in batches)
     return cpu == gpu
 
 
 def launches(variant, games, frames):
     """Every way of playing gives the CPU's states."""
-    from tetrace.devices import gpu
+    from tetrace.runtime.devices import gpu
 
     gpu._LONGEST_LAUNCH = frames // 2 - 1  # so that the runs are cut into launches
     both = [tetrace.Batch(variant, games=games, device=device) for device in ("cpu", "cuda")]
@@ -50,20 +52,20 @@ def ptx(variant):
     import numba
     from numba import cuda
 
-    from tetrace.engine import kernels
-    from tetrace.engine.ledger import new_logs
+    from tetrace.engine.compile.records import as_int64, dtype_of
+    from tetrace.engine.parts.ledger import new_logs
     from tetrace.engine.players.records import Mind, Style, Tally
-    from tetrace.engine.records import dtype_of, words
+    from tetrace.engine.run import gpu
 
     cuda.dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(9, 0))
     game = tetrace.new(variant)
     game.step()  # as in a program that uses both processors
-    kernels.register()
-    states, numbers = game._states, np.zeros(1, np.int64)
+    gpu.register()
+    states, numbers = stepper_of(game).states, np.zeros(1, np.int64)
     players = [np.zeros(1, dtype_of(each)) for each in (Style, Mind, Tally)]
     arguments = (
         states,
-        words(states),
+        as_int64(states),
         game.variant.rules,
         *players,
         new_logs(False),
@@ -71,7 +73,7 @@ def ptx(variant):
         1,
         numbers,
     )
-    kernel = kernels.autoplay_kernel(True, True)
+    kernel = gpu.autoplay_kernel(True, True)
     code, _ = cuda.compile_ptx(
         kernel, tuple(map(numba.typeof, arguments)), cc=(9, 0), device=False, abi="numba"
     )

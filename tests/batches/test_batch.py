@@ -6,11 +6,13 @@ import pytest
 import tetrace
 from support import IDS, ONE_OF_EACH_MACHINE, random_buttons
 from tetrace import Batch, Bot, TetraceError
-from tetrace.devices import cpu
+from tetrace.runtime.batch import batch_stepper_of
+from tetrace.runtime.devices import cpu
+from tetrace.runtime.stepper import stepper_of
 
 
 def states(batch):
-    return batch._device.states().tobytes()
+    return batch_stepper_of(batch).device.states().tobytes()
 
 
 @pytest.mark.parametrize("variant", IDS)
@@ -23,7 +25,7 @@ def test_a_batch_plays_as_its_single_games_do(variant):
     for index, seed in enumerate(seeds):
         game = tetrace.new(variant, seed=seed)
         game.run(np.concatenate([shared, own[index]]))
-        assert batch[index]._states.tobytes() == game._states.tobytes()
+        assert stepper_of(batch[index]).states.tobytes() == stepper_of(game).states.tobytes()
         assert (batch.score[index], batch.lines[index]) == (game.score, game.lines)
         assert np.array_equal(batch.board[index], game.board)
 
@@ -81,7 +83,7 @@ def test_ctrl_c_stops_a_long_run_with_every_game_whole(threads):
         batch.play("random", 10**10, restart=True, progress=interrupt)
     assert 0 <= shares[0] < 0.01 and threading.active_count() == before
     for game in batch:
-        game.variant.machine.check(game._states[0], game.variant.rules[0])
+        game.variant.machine.check(stepper_of(game).states[0], game.variant.rules[0])
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 import tetrace
 from support import IDS
 from tetrace import Bot
-from tetrace.engine.buttons import LEFT, RIGHT, A, B
+from tetrace.engine.parts.buttons import LEFT, RIGHT, A, B
 
 
 def medians(bot, games=40):
@@ -45,4 +45,4 @@ def test_the_bot_keeps_to_its_tap_rate_and_reaction(rate):
 
 def test_a_das_bot_holds_directions():
     movie = tetrace.simulate("nes", 1, player=Bot(das=True), max_frames=4000).movie(0)
-    assert (np.convolve(movie.buttons & LEFT != 0, np.ones(10)) == 10).any()
+    assert (np.convolve((movie.buttons & LEFT) != 0, np.ones(10)) == 10).any()

@@ -10,8 +10,8 @@ import pytest
 import tetrace
 from support import command, needs
 from tetrace.engine.machines.nes.randomizer import OFFSETS, pick
-from tetrace.research import simulation
-from tetrace.research.simulation.estimates import Distribution, Share, Z
+from tetrace.tools.simulation import simulation
+from tetrace.tools.simulation.estimates import Distribution, Share, Z
 
 # In 64ths, as StackRabbit has them (credited there to Adrien Wu and HydrantDude).
 NEXT_PIECE = {

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import tetrace
 from support import shared
 from tetrace.cli import main
-from tetrace.engine.buttons import SPELLINGS
+from tetrace.engine.parts.buttons import SPELLINGS
 from tetrace.errors import TetraceError, TetraceWarning
 from tetrace.formats.movie import NO_MENUS, Movie
 from tetrace.formats.movies import read_movie, write_movie

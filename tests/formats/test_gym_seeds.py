@@ -4,6 +4,7 @@ import pytest
 
 import tetrace
 from support import command, shared
+from tetrace.runtime.stepper import stepper_of
 
 
 def dealt(seed, count, variant="nes-ntsc"):
@@ -11,10 +12,13 @@ def dealt(seed, count, variant="nes-ntsc"):
     game = tetrace.new(variant, level=29, gym_seed=seed)
     pieces = game.piece + game.next
     while len(pieces) < count:
-        spawned = game._states["spawn_count"][0], game._states["gym_count"][0]
-        game._states["rows"][:] = 0
+        spawned = stepper_of(game).states["spawn_count"][0], stepper_of(game).states["gym_count"][0]
+        stepper_of(game).states["rows"][:] = 0
         game.run([0, 32, 32, 32, 32, 32, 32, 32])  # too few frames for two spawns
-        if spawned != (game._states["spawn_count"][0], game._states["gym_count"][0]):
+        if spawned != (
+            stepper_of(game).states["spawn_count"][0],
+            stepper_of(game).states["gym_count"][0],
+        ):
             pieces += game.next
         assert not game.over
     return pieces[:count]

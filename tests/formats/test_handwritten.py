@@ -7,7 +7,7 @@ import pytest
 
 import tetrace
 from support import RECORDED
-from tetrace.engine.buttons import SPELLINGS
+from tetrace.engine.parts.buttons import SPELLINGS
 from tetrace.errors import TetraceError, TetraceWarning
 from tetrace.formats.movies import read_movie, write_movie
 from tetrace.formats.trace import open_trace, write_trace

@@ -5,10 +5,11 @@ import pytest
 
 import tetrace
 from support import RECORDED
-from tetrace.engine.common import PIECES
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.blox import frame, randomizer
 from tetrace.engine.machines.blox.records import STORED
-from tetrace.research.calculator import apply, parse_events
+from tetrace.runtime.stepper import stepper_of
+from tetrace.tools.calculator.calculator import apply, parse_events
 
 SWITCHES = ("wobbling_i", "swapped_kicks", "lost_kicks", "stale_turns", "late_top_out")
 
@@ -19,7 +20,7 @@ def tap(game, buttons):
 
 
 def cells(game):
-    return set(game._scene().piece.cells)
+    return set(stepper_of(game).scene().piece.cells)
 
 
 def quirks(game):
@@ -28,7 +29,7 @@ def quirks(game):
 
 def dealt(count, **keywords):
     game = tetrace.new("blox", **keywords)
-    s, r = game._states[0], game._opening.rules[0]
+    s, r = stepper_of(game).states[0], stepper_of(game).rules[0]
     return game.piece + "".join(PIECES[randomizer.deal(s, r)] for _ in range(count - 1))
 
 
@@ -46,22 +47,24 @@ def test_zero_is_a_dead_seed():
 
 def test_speeds():
     games = [tetrace.new("blox", level=level) for level in (*range(1, 18), 99)]
-    assert [game._get("interval") for game in games[:17]] == [
+    assert [stepper_of(game).get("interval") for game in games[:17]] == [
         *(1000, 800, 640, 512, 409, 327, 261, 208, 166, 132, 105, 84, 67, 53, 42, 33, 26)
     ]
-    assert [frame.row_frames(game._states[0], game.variant.rules[0]) for game in games] == [
-        *(31, 25, 20, 16, 13, 10, 8, 7, 6, 5, 4, 3, 3, 2, 2, 2, 1, 1)
-    ]
+    assert [
+        frame.row_frames(stepper_of(game).states[0], game.variant.rules[0]) for game in games
+    ] == [*(31, 25, 20, 16, 13, 10, 8, 7, 6, 5, 4, 3, 3, 2, 2, 2, 1, 1)]
 
 
 def test_the_first_piece_left_alone():
-    ((tape, before),) = tetrace.new("blox")._record(np.zeros(600, np.uint8))
+    ((tape, before),) = stepper_of(tetrace.new("blox")).record(np.zeros(600, np.uint8))
     assert np.flatnonzero(tape["y"] > before["y"]).tolist() == list(range(31, 559, 31))
     assert tape["locks"].argmax() == 596
 
 
 def test_a_held_key_repeats_after_six_ticks_and_then_every_two():
-    ((tape, before),) = tetrace.new("blox")._record(np.array([0] * 3 + [32] * 11, np.uint8))
+    ((tape, before),) = stepper_of(tetrace.new("blox")).record(
+        np.array([0] * 3 + [32] * 11, np.uint8)
+    )
     assert np.flatnonzero(tape["y"] > before["y"]).tolist() == [3, 9, 11, 13]
 
 
@@ -79,7 +82,10 @@ def test_a_held_key_repeats_after_six_ticks_and_then_every_two():
 )
 def test_worked_examples(events, settings, steps):
     game = tetrace.new("blox", **settings)
-    played = [(apply(game, m).points, game.level, game._get("goal")) for m in parse_events(events)]
+    played = [
+        (apply(game, m).points, game.level, stepper_of(game).get("goal"))
+        for m in parse_events(events)
+    ]
     assert played == steps
     assert tetrace.score("blox", events, **settings).score == game.score
 
@@ -106,8 +112,8 @@ def test_kicks_go_missing_at_a_wall(switch, buttons):
     slip, mended = (
         tap(tetrace.new("blox", pieces="T" * 12, **{switch: on}), buttons) for on in (True, False)
     )
-    assert slip._get("turn") % 2 == 1  # still upright
-    assert mended._get("turn") % 2 == 0
+    assert stepper_of(slip).get("turn") % 2 == 1  # still upright
+    assert stepper_of(mended).get("turn") % 2 == 0
     assert (quirks(slip), quirks(mended)) == ([switch.replace("_", "-")], [])
 
 
@@ -121,9 +127,9 @@ def test_the_game_ends_a_piece_late(late):
 
 def test_a_clear_copies_the_upper_hidden_row():
     game = tetrace.new("blox", pieces="I" * 9, board=["###....###"])
-    game._states[0].rows[STORED] = 1
+    stepper_of(game).states[0].rows[STORED] = 1
     tap(game, "U")
-    assert game._states[0].rows[STORED : STORED + 3].tolist() == [1, 1, 0]
+    assert stepper_of(game).states[0].rows[STORED : STORED + 3].tolist() == [1, 1, 0]
     assert quirks(game) == ["hidden-row-copied"]
 
 

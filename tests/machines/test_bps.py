@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 import tetrace
 from support import RECORDED
-from tetrace.engine.buttons import to_keys
-from tetrace.engine.garbage import garbage_row
 from tetrace.engine.machines.bps.records import PHASES
-from tetrace.research import playback
+from tetrace.engine.parts.buttons import to_keys
+from tetrace.engine.parts.garbage import garbage_row
+from tetrace.runtime import playback
+from tetrace.runtime.stepper import stepper_of
 
 TRACES = sorted(RECORDED.glob("bps-famicom/*.csv.xz"))
 GAP = "3DF"  # a row that lacks column 4, where an upright I lands
@@ -30,7 +31,7 @@ class Run:
         buttons = np.zeros(frames, np.uint8)
         for letters, first, last in spans:
             buttons[first - 1 : last] |= to_keys(letters)
-        tapes, befores = zip(*self.game._record(buttons), strict=True)
+        tapes, befores = zip(*stepper_of(self.game).record(buttons), strict=True)
         self.tape, self.before = np.concatenate(tapes), np.concatenate(befores)
 
     def changes(self, name):
@@ -115,8 +116,8 @@ def test_without_the_bank_points_are_paid_at_once():
 def test_a_recording_meets_no_race_and_uses_up_its_lists(path):
     game = tetrace.replay(path, extra=0)
     assert game.exact
-    r = game._opening.rules[0]
-    assert game._states["taken"][0].tolist() == np.diff(r.supply_start).tolist()
+    r = stepper_of(game).rules[0]
+    assert stepper_of(game).states["taken"][0].tolist() == np.diff(r.supply_start).tolist()
 
 
 @pytest.mark.parametrize(
@@ -207,7 +208,7 @@ def test_free_play_draws_every_piece_in_every_orientation():
     buttons = np.tile(np.array([0, 0, 1], np.uint8), 30_000)
     poses = np.concatenate(
         [(tape["piece"] * 4 + tape["turn"])[tape["locks"] != before["locks"]]
-         for tape, before in game._record(buttons)]
+         for tape, before in stepper_of(game).record(buttons)]
     )  # fmt: skip
     counts = np.bincount(poses)
     assert len(counts) == 28
@@ -217,7 +218,7 @@ def test_free_play_draws_every_piece_in_every_orientation():
 
 def test_supplied_pieces_may_have_an_orientation():
     game = tetrace.new("bps", pieces=[["I", 1], "T"])
-    columns = next(playback.columns(game, np.zeros(1, np.uint8), "test"))
+    columns = next(playback.columns(stepper_of(game), np.zeros(1, np.uint8), "test"))
     names = ("piece", "orientation", "next", "next_orientation")
     assert [columns[name][0] for name in names] == ["I", "1", "T", "0"]
 

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import tetrace
-from tetrace.engine.buttons import to_buttons
-from tetrace.engine.common import PIECES
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.friends import randomizer, records
-from tetrace.research.calculator import apply, parse_events
+from tetrace.engine.parts.buttons import to_buttons
+from tetrace.runtime.stepper import stepper_of
+from tetrace.tools.calculator.calculator import apply, parse_events
 
 ID = "tetris-friends"
 
@@ -25,12 +26,12 @@ def tap(game, buttons):
 
 def changes(game, field, buttons):
     """The frames, counted from now, on which a field changes."""
-    ((tape, before),) = game._record(to_buttons(buttons))
+    ((tape, before),) = stepper_of(game).record(to_buttons(buttons))
     return np.flatnonzero(tape[field] != before[field]).tolist()
 
 
 def time_spent(game):
-    return game.frame * 20_000 - game._get("budget") - game._get("spent")
+    return game.frame * 20_000 - stepper_of(game).get("budget") - stepper_of(game).get("spent")
 
 
 @pytest.mark.parametrize(
@@ -44,13 +45,13 @@ def time_spent(game):
 )
 def test_seeds(seed, draws, pieces):
     s = np.zeros(1, tetrace.new(ID).variant.machine.state_dtype)[0]
-    randomizer.sow(s, seed)
+    randomizer.seed_rng(s, seed)
     assert [randomizer.number(s) for _ in draws] == draws
     game, dealt = tetrace.new(ID, seed=seed), ""
     for _ in range(21):
         game.run([0, 0])
         dealt += game.piece
-        game._states[0].rows[:] = 0
+        stepper_of(game).states[0].rows[:] = 0
         game.step("U")
     assert dealt == pieces.replace(" ", "")
 
@@ -72,7 +73,10 @@ def test_seeds(seed, draws, pieces):
 )
 def test_worked_examples(events, level, steps):
     game = tetrace.new(ID, level=level)
-    played = [(apply(game, m).points, game.level, game._get("goal")) for m in parse_events(events)]
+    played = [
+        (apply(game, m).points, game.level, stepper_of(game).get("goal"))
+        for m in parse_events(events)
+    ]
     assert played == steps
     assert tetrace.score(ID, events, level=level).score == game.score
 
@@ -80,7 +84,7 @@ def test_worked_examples(events, level, steps):
 def worth(event):
     """Points before the level's multiplier, and credit."""
     game = tetrace.new(ID, level=10)
-    return apply(game, *parse_events(event)).points // 10, 50 - game._get("goal")
+    return apply(game, *parse_events(event)).points // 10, 50 - stepper_of(game).get("goal")
 
 
 def test_the_table_of_clears_and_combos():
@@ -105,7 +109,7 @@ def test_600_credits_win():
 
 
 def test_spawn():
-    spawned = {letter: playing(letter * 7)._scene().piece.cells for letter in "TIO"}
+    spawned = {letter: stepper_of(playing(letter * 7)).scene().piece.cells for letter in "TIO"}
     assert spawned == {
         "T": ((3, 0), (4, -1), (4, 0), (5, 0)),
         "I": ((3, 0), (4, 0), (5, 0), (6, 0)),
@@ -117,7 +121,7 @@ def test_gravity_and_lock_delay_to_the_microsecond():
     times = [1000, 793, 618, 473, 355, 262, 190, 135, 94, 64, 43, 28, 18, 11, 7]
     for level, ms in enumerate(times, 1):
         game = playing(level=level)
-        while game._get("phase") != records.RESTING:
+        while stepper_of(game).get("phase") != records.RESTING:
             game.step()
         assert time_spent(game) == 1000 + 19 * ms * 1000
         assert changes(game, "locks", [0] * 30) in ([23], [24])
@@ -127,7 +131,7 @@ def test_soft_drop():
     game = playing()
     assert changes(game, "y", ["D"] * 8) == [0, 4, 7]  # at once, then every 62.5 ms
     game.run(["D"] * 60)
-    assert (game.score, game._get("locks")) == (19, 0)
+    assert (game.score, stepper_of(game).get("locks")) == (19, 0)
 
 
 def test_releasing_down_keeps_the_time_spent():
@@ -155,7 +159,7 @@ def test_the_opposite_direction_suspends_the_first():
     positions = []
     for keys in ["L", "L", "LR", "LR", "L", "L"]:
         game.step(keys)
-        positions.append(game._get("x"))
+        positions.append(stepper_of(game).get("x"))
     assert positions == [2, 2, 3, 3, 2, 2]
 
 
@@ -167,7 +171,7 @@ def test_auto_shift_charges_through_a_clear_but_a_press_is_dropped():
 
 def resting(letter="T"):
     game = playing(letter * 9)
-    while game._get("phase") != records.RESTING:
+    while stepper_of(game).get("phase") != records.RESTING:
         game.step("D")
     return game
 
@@ -176,24 +180,29 @@ def test_the_fifteenth_move_locks():
     game = resting()
     for letter in "LR" * 7:
         game.run([letter] + [0] * 20)
-    assert game._get("locks") == 0
-    assert tap(game, "L")._get("locks") == 1
+    assert stepper_of(game).get("locks") == 0
+    assert stepper_of(tap(game, "L")).get("locks") == 1
 
 
 def test_a_lower_row_earns_fresh_moves():
     game = playing(board=["...###...."])
     game.run(["D"] * 60)
-    assert tap(game, "LRLRLRLRLLL")._get("moves") == 11
+    assert stepper_of(tap(game, "LRLRLRLRLLL")).get("moves") == 11
     game.step("D")
-    assert game._get("moves") == 0
+    assert stepper_of(game).get("moves") == 0
 
 
 def test_hold():
     game = tap(playing("TIOSZLJTIOSZ"), "S")
-    assert (game.piece, PIECES[game._get("hold")]) == ("I", "T")
+    assert (game.piece, PIECES[stepper_of(game).get("hold")]) == ("I", "T")
     assert tap(game, "S").piece == "I"
     tap(game, "UA").step("SUL")  # nothing else happens in that step
-    assert (game.piece, game._get("turn"), game._get("x"), game._get("locks")) == ("T", 0, 3, 1)
+    assert (
+        game.piece,
+        stepper_of(game).get("turn"),
+        stepper_of(game).get("x"),
+        stepper_of(game).get("locks"),
+    ) == ("T", 0, 3, 1)
 
 
 def test_lock_out_and_block_out():
@@ -207,9 +216,9 @@ def test_lock_out_and_block_out():
 @pytest.mark.parametrize(("sticky", "kept"), [(True, records.LAST_KICK), (False, records.TURNED)])
 def test_the_last_kick_survives_a_plain_turn(sticky, kept):
     game = playing(sticky_last_kick=sticky)
-    game._states[0].last_move = records.LAST_KICK
-    assert tap(game, "A")._get("last_move") == kept
-    assert tap(game, "L")._get("last_move") == records.MOVED
+    stepper_of(game).states[0].last_move = records.LAST_KICK
+    assert stepper_of(tap(game, "A")).get("last_move") == kept
+    assert stepper_of(tap(game, "L")).get("last_move") == records.MOVED
 
 
 def test_a_trace_is_verified(tmp_path):
@@ -224,7 +233,7 @@ def test_every_number_has_an_effect():
     def outcome(**settings):
         game = playing("I" * 99, board=["###....###"] * 3, level=2, **settings)
         script = ["U", *[0] * 19] * 3 + [0] * 90 + ["D"] * 50 + ["L"] * 30 + ["A", 0] * 20
-        ((tape, _),) = game._record(to_buttons(script + ["D"] * 80))
+        ((tape, _),) = stepper_of(game).record(to_buttons(script + ["D"] * 80))
         return [tape[name].tolist() for name in ("x", "y", "score", "goal", "locks", "spent")]
 
     changed = dict.fromkeys(("das_ms", "repeat_ms", "lock_ms", "flash_ms", "collapse_ms"), 30)

@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 
 import tetrace
 from support import RECORDED, random_buttons
-from tetrace.engine.buttons import START
-from tetrace.engine.common import PIECES
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.gameboy import divider
 from tetrace.engine.machines.gameboy.records import FALLING, PHASES
-from tetrace.research import playback
+from tetrace.engine.parts.buttons import START
+from tetrace.game import Game
+from tetrace.runtime import playback
+from tetrace.runtime.stepper import stepper_of
 
 TRACES = sorted(RECORDED.glob("gb-*/*.csv.xz"))
 WELL = "####.#####"  # an upright I goes straight down into it
@@ -36,7 +38,7 @@ def seeded_like(header, **keywords):
 
 
 def field(game, name):
-    return game._states[name][0].tolist()
+    return stepper_of(game).states[name][0].tolist()
 
 
 def phase(game):
@@ -72,7 +74,7 @@ def test_the_divider_or_its_bytes_give_the_opening(path):
         own = {
             "piece": game.piece,
             "next": game.next,
-            "queued": PIECES[field(game, game.variant.machine.last_chosen)],
+            "queued": PIECES[field(game, game.variant.machine.traits.last_chosen)],
             "board": "".join(f"{row:03x}" for row in rows),
         }
         for name in own.keys() - header["edited"]:
@@ -84,14 +86,17 @@ def test_picks_in_play_are_right_or_else_flagged():
     picks = missed = flagged = 0
     for path in TRACES:
         header, movie = header_of(path), tetrace.read_movie(path)
-        recorded, model = playback.begin(movie), seeded_like(header)
+        recorded, model = Game(playback.begin(movie)), seeded_like(header)
         reference = field(model, "divider")
-        for tape, before in recorded._record(movie.buttons):
+        for tape, before in stepper_of(recorded).record(movie.buttons):
             for row in np.flatnonzero((tape["phase"] == FALLING) & (before["phase"] != FALLING)):
-                model._states[0] = before[row]
-                model._states["divider"], model._states["adrift"] = reference, 0
+                stepper_of(model).states[0] = before[row]
+                stepper_of(model).states["divider"], stepper_of(model).states["adrift"] = (
+                    reference,
+                    0,
+                )
                 model.step(int(tape["buttons"][row]))
-                warned = any(entry.kind == "warning" for entry in model._read())
+                warned = any(entry.kind == "warning" for entry in stepper_of(model).new_events())
                 right = field(model, "queued") == tape["queued"][row]
                 assert right or warned, f"{path.name}, frame {model.frame}"
                 picks, missed, flagged = picks + 1, missed + (not right), flagged + warned
@@ -113,7 +118,7 @@ def test_piece_shares():
     codes, order = divider.TO_CODE, list(divider.FROM_CODE)
     table = np.array(
         [
-            [inside[c] if codes[c] | codes[n] == codes[c] else outside for n in range(7)]
+            [inside[c] if (codes[c] | codes[n]) == codes[c] else outside for n in range(7)]
             for c in range(7)
         ]
     )
@@ -324,7 +329,7 @@ def test_b_type_keeps_its_bank_whatever_the_buttons(seed, height):
     game = tetrace.new("gb", seed=4 * seed, mode="B", lines=height, board=["###....###"] * 9)
     for buttons in random_buttons(seed, 3000, 255 - START * (seed % 2)).reshape(30, -1):
         game.run(buttons)
-        game.variant.machine.check(game._states[0], game._opening.rules[0])
+        game.variant.machine.check(stepper_of(game).states[0], stepper_of(game).rules[0])
     assert sum(entry.banked for entry in game.ledger) == game.banked
 
 

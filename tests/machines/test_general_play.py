@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 import tetrace
-from tetrace.engine import board
-from tetrace.engine.common import PIECES
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.general.randomizers import draw, sega_step
+from tetrace.engine.parts import board
+from tetrace.runtime.stepper import stepper_of
 
 WELL = ["#########."] * 4
 GAP = ["###....###"]  # a flat I fills it as it spawns
@@ -34,17 +35,19 @@ def play(game, script):
 
 def watch(game, script, field):
     """The frames on which a field of the state changes."""
-    buttons = np.array([tetrace.engine.buttons.to_keys(each) for each in frames(script)], np.uint8)
-    tapes = list(game._record(buttons))
+    buttons = np.array(
+        [tetrace.engine.parts.buttons.to_keys(each) for each in frames(script)], np.uint8
+    )
+    tapes = list(stepper_of(game).record(buttons))
     return [n for now, was in tapes for n in now["frame"][now[field] != was[field]].tolist()]
 
 
 def place(game):
-    return tuple(game._get(name) for name in ("turn", "x", "y"))
+    return tuple(stepper_of(game).get(name) for name in ("turn", "x", "y"))
 
 
 def cells(game):
-    return board.cells_of(game._opening.rules[0], game._get("piece"), *place(game))
+    return board.cells_of(stepper_of(game).rules[0], stepper_of(game).get("piece"), *place(game))
 
 
 def picture(game):
@@ -53,7 +56,7 @@ def picture(game):
 
 def dealt(variant, count, **given):
     game = tetrace.new(variant, **given)
-    s, r = game._states[0], game._opening.rules[0]
+    s, r = stepper_of(game).states[0], stepper_of(game).rules[0]
     return game.piece + game.next + "".join(PIECES[draw(s, r)] for _ in range(count - 2)), s
 
 
@@ -115,9 +118,9 @@ def test_the_longest_absent_piece_is_the_likeliest():
 
 def test_the_previews_are_the_pieces_that_come():
     game = tetrace.new("tetris-ds", seed=9)
-    shown = "".join(PIECES[figure.tile - 1] for figure in game._scene().previews)
+    shown = "".join(PIECES[figure.tile - 1] for figure in stepper_of(game).scene().previews)
     assert shown == dealt("tetris-ds", 7, seed=9)[0][1:]
-    assert tetrace.new("guideline", pieces="TIO")._scene().previews[2:] == (None,) * 3
+    assert stepper_of(tetrace.new("guideline", pieces="TIO")).scene().previews[2:] == (None,) * 3
 
 
 @pytest.mark.parametrize(
@@ -352,7 +355,7 @@ def test_top_outs():
 def test_the_preview_and_its_price():
     game = new("ibm-pc")
     assert [play(game, script).score for script in ("S U", ". U", ". S . S U")] == [19, 43, 62]
-    assert game._scene().previews == (None,)
+    assert stepper_of(game).scene().previews == (None,)
     assert play(new("ibm-pc", preview=False), "U").score == 24
     assert play(new("electronika-60"), "S U").score == 27
     assert play(new("ibm-pc"), ".*150 U").score == 14
@@ -516,10 +519,10 @@ def test_the_fifth_kick_makes_a_mini_full(last_kick, points):
 
 
 def test_what_a_picture_shows():
-    scene = tetrace.new("electronika-60", score=12_345)._scene()
+    scene = stepper_of(tetrace.new("electronika-60", score=12_345)).scene()
     assert (scene.counters["SCORE"], scene.counters["THOUSANDS"]) == ("345", "12")
     assert (scene.look.tiles[0].style, scene.ghost, scene.has_hold) == ("brackets", None, False)
-    scene = play(new("guideline", "TIO", board=["#........."]), "S . U .")._scene()
+    scene = stepper_of(play(new("guideline", "TIO", board=["#........."]), "S . U .")).scene()
     assert scene.field[-1].tolist() == [9, 0, 0, 7, 7, 7, 7, 0, 0, 0]
     assert (scene.hold.tile, {y for _, y in scene.ghost.cells}) == (1, {17, 18})
 
@@ -536,7 +539,7 @@ def test_what_a_picture_shows():
 )
 def test_a_saved_game_that_cannot_be_is_refused(variant, field, value, message, tmp_path):
     game = tetrace.new(variant)
-    game._states[field] = value
+    stepper_of(game).states[field] = value
     game.save(tmp_path / "game.json")
     with pytest.raises(tetrace.TetraceError, match=message):
         tetrace.load(tmp_path / "game.json")

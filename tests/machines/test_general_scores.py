@@ -5,10 +5,12 @@ import pytest
 
 import tetrace
 from support import IDS, random_buttons
-from tetrace.engine import board, records
-from tetrace.engine.buttons import DOWN, SELECT, UP, A
+from tetrace.engine.compile import records
 from tetrace.engine.machines.general import calculator, field
-from tetrace.research.calculator import EVENTS
+from tetrace.engine.parts import board
+from tetrace.engine.parts.buttons import DOWN, SELECT, UP, A
+from tetrace.runtime.stepper import stepper_of
+from tetrace.tools.calculator.calculator import EVENTS
 
 GENERAL = [each for each in IDS if tetrace.new(each).variant.machine.name == "general"]
 NINTENDO_TABLE = {0: (40, 100, 300, 1200), 1: (80, 200, 600, 2400), 2: (120, 300, 900, 3600)}
@@ -275,9 +277,9 @@ def test_an_event_that_cannot_happen_is_refused(variant, event, message):
 
 def played_events(game, buttons):
     """The calculator's events for the pieces that these buttons lock, and the totals after each."""
-    r, soft = game._opening.rules[0], 0
+    r, soft = stepper_of(game).rules[0], 0
     knows = calculator._piece_marks(r).keys() | {"pc"}
-    for tape, before in game._record(buttons):
+    for tape, before in stepper_of(game).record(buttons):
         for now, was in zip(tape, before, strict=True):
             same_press = was.active and now.may_hold == was.may_hold
             if now.active or now.locks != was.locks:
@@ -327,5 +329,5 @@ def test_the_calculator_agrees_with_play(variant):
         assert [step[3:] for step in steps] == [
             (s.score, s.banked, s.lines, s.level) for _, s in played
         ]
-        cleared += game._get("rows_cleared")
+        cleared += stepper_of(game).get("rows_cleared")
     assert cleared

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import tetrace
 from support import RECORDED, command, shared
 from tetrace.engine.machines.nes import look, randomizer, scoring
+from tetrace.runtime.stepper import stepper_of
 
 WELL = ["#########."] * 4
 INTO_THE_WELL = tetrace.parse_buttons("AR . R . R . R . D*70")
@@ -18,7 +19,7 @@ INTO_THE_WELL = tetrace.parse_buttons("AR . R . R . R . D*70")
 def test_the_register_starts_and_repeats_as_published():
     seen = [0x8988]
     for _ in range(32_768):
-        seen.append(int(randomizer.stepped(seen[-1])))
+        seen.append(int(randomizer.lfsr_step(seen[-1])))
     assert seen[1:5] == [0x44C4, 0x2262, 0x1131, 0x0898]
     assert seen.index(seen[1], 2) == 1 + 32_767
 
@@ -114,10 +115,12 @@ def test_b_type_in_play_has_the_garbage_that_the_menus_give():
     movie = tetrace.read_movie(RECORDED / "nes-ntsc" / "ntsc-b19-height5.csv.xz")
     console = tetrace.new("nes", start="power-on")
     while console.next is None:
-        register = console._get("rng")
+        register = stepper_of(console).get("rng")
         console.step(int(movie.buttons[console.frame]))
     console.run(np.zeros(13, np.uint8))
-    game = tetrace.new("nes", mode="B", level=19, height=5, seed=int(randomizer.stepped(register)))
+    game = tetrace.new(
+        "nes", mode="B", level=19, height=5, seed=int(randomizer.lfsr_step(register))
+    )
     assert (game.piece, game.next, game.lines) == (console.piece, console.next, 25)
     assert game.board[8:].any() and np.array_equal(game.board, console.board)
 
@@ -128,12 +131,12 @@ def test_the_b_type_bonus_has_no_cap_and_keeps_stray_digits(before, after):
     start = {"phase": "falling", "game_type": "B", "level": 1, "score": before, "board": blocked}
     game = tetrace.new("nes", start=start)
     game.run(np.zeros(1000, np.uint8))
-    assert f"{game._get('score_digits'):06X}" == after
+    assert f"{stepper_of(game).get('score_digits'):06X}" == after
 
 
 def test_colours_follow_the_level_and_glitch_from_138():
     def colours(level, variant="nes"):
-        return tetrace.new(variant, level=level)._scene().look.tiles
+        return stepper_of(tetrace.new(variant, level=level)).scene().look.tiles
 
     assert colours(8) == colours(18) == colours(128) == colours(200) != colours(138)
     assert colours(138) == colours(202)

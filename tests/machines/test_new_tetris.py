@@ -8,11 +8,12 @@ import pytest
 
 import tetrace
 from support import RECORDED
-from tetrace.engine.board import cells_of
-from tetrace.engine.common import PIECES
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.new_tetris import randomizer
 from tetrace.engine.machines.new_tetris.records import CELL
 from tetrace.engine.machines.new_tetris.trace import tile_rows
+from tetrace.engine.parts.board import cells_of
+from tetrace.runtime.stepper import stepper_of
 
 RUNS = [
     json.loads(line)
@@ -28,7 +29,7 @@ def playing(**keywords):
 
 def lock(game, letter, cells):
     """Lock a piece on these cells, and play until the next. Returns the frames between."""
-    s, r, cells = game._states[0], game._opening.rules[0], sorted(map(tuple, cells))
+    s, r, cells = stepper_of(game).states[0], stepper_of(game).rules[0], sorted(map(tuple, cells))
     s.piece = PIECES.index(letter)
     for s.turn in range(4):
         own = cells_of(r, s.piece, s.turn)
@@ -38,7 +39,7 @@ def lock(game, letter, cells):
     s.smooth_x, s.smooth_y, s.lock_timer = s.x * CELL, s.y * CELL, 0
     game.step()
     assert game.piece is None
-    (tape, _), *_ = game.copy()._record(np.zeros(400, np.uint8))
+    (tape, _), *_ = stepper_of(game).copy().record(np.zeros(400, np.uint8))
     frames = int(tape["shown"].argmax()) + 1
     game.run(np.zeros(frames, np.uint8))
     return frames
@@ -56,17 +57,20 @@ def test_every_recorded_lock():
     assert sum(len(run["locks"]) for run in RUNS) == 1800
     for run in RUNS:
         game = playing()
-        s, r = game._states[0], game._opening.rules[0]
+        s, r = stepper_of(game).states[0], stepper_of(game).rules[0]
         for number, each in enumerate(run["locks"]):
             score, rows = game.score, int(s.rows_cleared)
             frames = lock(game, each["piece"], each["cells"])
-            assert each == each | {
-                "rows_cleared": s.rows_cleared - rows,
-                "lines_gained": game.score - score,
-                "frames_to_spawn": frames,
-                "board_after": tile_rows(s, r),
-            }, (run["id"], number)
-            assert game.board.tolist() == (game._scene().field > 0).tolist()
+            assert each == (
+                each
+                | {
+                    "rows_cleared": s.rows_cleared - rows,
+                    "lines_gained": game.score - score,
+                    "frames_to_spawn": frames,
+                    "board_after": tile_rows(s, r),
+                }
+            ), (run["id"], number)
+            assert game.board.tolist() == (stepper_of(game).scene().field > 0).tolist()
 
 
 @pytest.mark.parametrize(
@@ -79,7 +83,7 @@ def test_every_recorded_lock():
 )
 def test_seeds(seed, following, pieces, hold):
     game = tetrace.new("new-tetris", seed=seed)
-    s, r = game._states[0], game._opening.rules[0]
+    s, r = stepper_of(game).states[0], stepper_of(game).rules[0]
     dealt = "".join(PIECES[randomizer.deal(s, r)] for _ in range(126))
     assert (randomizer.following(seed), dealt[:21], PIECES[s.hold]) == (following, pieces, hold)
     assert sorted(dealt[:63]) == sorted(dealt[63:]) == sorted(PIECES * 9)
@@ -96,10 +100,10 @@ def test_speeds():
 def test_speed_changes_at_a_lock():
     game = playing(cheat="2FAST4U")
     game.run([0] * 378)
-    assert game._get("speed") == 3
+    assert stepper_of(game).get("speed") == 3
     lock(game, *flat(0, 19))
-    assert game._get("speed") == round(256 * (0.01 + 0.0001 * 400))
-    assert playing(start_speed=500_000)._get("speed") == 128
+    assert stepper_of(game).get("speed") == round(256 * (0.01 + 0.0001 * 400))
+    assert stepper_of(playing(start_speed=500_000)).get("speed") == 128
 
 
 @pytest.mark.parametrize(

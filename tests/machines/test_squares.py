@@ -5,14 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tetrace
-from tetrace.engine import squares
-from tetrace.engine.board import fits
-from tetrace.engine.common import PIECES
+from tetrace.engine.contract.common import PIECES
+from tetrace.engine.parts import squares
+from tetrace.engine.parts.board import fits
+from tetrace.runtime.stepper import stepper_of
 
 
 def field(board=()):
     game = tetrace.new("new-tetris", board=list(board))
-    return game, game._states[0], game._opening.rules[0]
+    return game, stepper_of(game).states[0], stepper_of(game).rules[0]
 
 
 def drop(s, r, letter, turn, x):
@@ -39,7 +40,7 @@ def test_group_numbers_in_use_are_passed_over():
     _, s, r = field()
     drop(s, r, "O", 0, 0)
     s.last_group = squares.GROUPS
-    assert squares.new_group(s, 0) >> squares.GROUP_SHIFT == 2
+    assert (squares.new_group(s, 0) >> squares.GROUP_SHIFT) == 2
 
 
 @given(
@@ -55,5 +56,5 @@ def test_a_cascade_loses_only_its_rows_and_leaves_nothing_afloat(pieces):
     blocks = squares.visible(s, r)
     assert ((blocks > 0) == game.board).all()
     below = np.vstack([blocks[1:], np.full(10, -1)])
-    for block in np.unique(blocks[blocks >> squares.GROUP_SHIFT > 0]):
+    for block in np.unique(blocks[(blocks >> squares.GROUP_SHIFT) > 0]):
         assert set(below[blocks == block]) - {0, block}

@@ -8,9 +8,10 @@ import pytest
 
 import tetrace
 from support import IDS, RECORDED, shared
-from tetrace.engine import srs
-from tetrace.engine.board import cells_of, fits
-from tetrace.engine.common import PIECES
+from tetrace.engine.contract.common import PIECES
+from tetrace.engine.parts import srs
+from tetrace.engine.parts.board import cells_of, fits
+from tetrace.runtime.stepper import stepper_of
 
 TURNS = [
     json.loads(line)
@@ -23,7 +24,7 @@ VARIANTS = [name for name in ("tetris-friends", "guideline", "practice") if name
 
 def await_piece(game):
     game.step()
-    while not game._get("active") and not game.over:
+    while not stepper_of(game).get("active") and not game.over:
         game.step()
     game.step()
 
@@ -35,7 +36,7 @@ def upward(s, r):
 
 def pose(game, case):
     """Put the case's board and piece into a game."""
-    s, r = game._states[0], game._opening.rules[0]
+    s, r = stepper_of(game).states[0], stepper_of(game).rules[0]
     for height, row in enumerate(reversed(case["board"])):
         bits = sum(1 << x for x, mark in enumerate(row) if mark != ".")
         s.rows[r.hidden_rows + 19 - height] = bits
@@ -79,7 +80,7 @@ def test_every_recorded_spin_class():
             "spin_sideways_exception": srs.t_spin(s, r, True, last_kick and s.turn % 2),
             "spin_no_exception": srs.t_spin(s, r, True, False),
         }
-        assert result == result | {key: SPINS[spin] for key, spin in judged.items()}, case["id"]
+        assert result == (result | {key: SPINS[spin] for key, spin in judged.items()}), case["id"]
 
 
 def test_walls_need_not_count():
@@ -90,7 +91,7 @@ def test_walls_need_not_count():
 
 def play(game, inputs):
     """One piece by buttons. Returns its cells, and its points without those of drops."""
-    s, r, known = game._states[0], game._opening.rules[0], len(game.ledger)
+    s, r, known = stepper_of(game).states[0], stepper_of(game).rules[0], len(game.ledger)
     for name in inputs:
         while name == "down" and fits(s, r, s.turn, s.x, s.y + 1):
             game.step("D")
@@ -117,4 +118,4 @@ def test_published_openers(variant):
             assert np.array_equal(game.board, after)
             if prefix == "friends":
                 assert game.level == step["friends_level_after"]
-                assert game._get("goal") == step["friends_goal_after"]
+                assert stepper_of(game).get("goal") == step["friends_goal_after"]

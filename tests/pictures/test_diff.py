@@ -12,8 +12,9 @@ from PIL import Image
 
 import tetrace
 from support import ONE_OF_EACH_MACHINE, RECORDED, command, random_buttons
-from tetrace.research import playback
-from tetrace.research.diff import excerpts
+from tetrace.game import Game
+from tetrace.runtime import playback
+from tetrace.tools.traces.diff import excerpts
 
 GAME = RECORDED / "nes-ntsc" / "ntsc-a00-human.csv.xz"
 HEADER, NAMES, *ROWS = lzma.decompress(GAME.read_bytes()).decode().splitlines()
@@ -126,7 +127,7 @@ def test_two_machines_are_compared_on_what_all_have():
         found = tetrace.diff(one, other)
         assert found.fields
         assert set(found.fields) <= {"piece", "next", "score", "banked", "lines", "level", "over"}
-        assert found.image(1).width > playback.begin(one).image(1).width
+        assert found.image(1).width > Game(playback.begin(one)).image(1).width
 
 
 def test_a_long_value_is_cut_around_its_difference():

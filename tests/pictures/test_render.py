@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageSequence
 
-from tetrace.engine.scene import Figure, Look, Scene, Style, Tile
+from tetrace.engine.contract.scene import Figure, Look, Scene, Style, Tile
 from tetrace.errors import TetraceError
 from tetrace.render import font
 from tetrace.render.charts import histogram

@@ -8,7 +8,9 @@ from PIL import Image, ImageSequence
 
 import tetrace
 from support import IDS, RECORDED, command, random_buttons
-from tetrace.research import playback, snapshots
+from tetrace.game import Game
+from tetrace.runtime import playback
+from tetrace.tools.snapshots import snapshots
 
 GAME = RECORDED / "nes-ntsc" / "ntsc-a00-human.csv.xz"
 
@@ -22,7 +24,7 @@ def movie(tmp_path_factory):
 
 def picture_of(movie, frame, scale=3):
     movie = tetrace.read_movie(movie)
-    game = playback.begin(movie)
+    game = Game(playback.begin(movie))
     game.run(movie.buttons[: frame + 1])
     return game.image(scale)
 

@@ -14,8 +14,8 @@ import tetrace
 from support import ONE_OF_EACH_MACHINE, RECORDED, command, needs, random_buttons, shared
 from tetrace.render.picture import cells
 from tetrace.render.tiles import atlas
-from tetrace.research import playback
-from tetrace.research.viewer import view
+from tetrace.runtime import playback
+from tetrace.tools.viewer.viewer import view
 
 GAME = RECORDED / "nes-ntsc" / "ntsc-a00-human.csv.xz"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")

@@ -8,7 +8,7 @@ from tetrace.cli import output
 from tetrace.cli.options import Json
 
 if TYPE_CHECKING:
-    from tetrace.research.audit import Audit
+    from tetrace.tools.audit.audit import Audit
 
 _MILESTONES = (19, 29, 39)  # where the speed, or a tournament's rules, change
 _MOST_FLAGS_SHOWN = 20
@@ -25,7 +25,7 @@ def audit(
     as_json: Json = False,
 ) -> int:
     """Check a game captured from video against the rules. Exits with 1 if a record is flagged."""
-    from tetrace.research.audit import audit
+    from tetrace.tools.audit.audit import audit
 
     report = audit(file, game=game)
     if as_json:

@@ -24,8 +24,8 @@ def bench(
     as_json: options.Json = False,
 ) -> None:
     """Measure frames a second on this computer, by variant, threads and device."""
-    from tetrace.devices.cpu import usable_cores
-    from tetrace.research.speed import measure
+    from tetrace.runtime.devices.cpu import usable_cores
+    from tetrace.tools.speed.speed import measure
     from tetrace.variants import catalogue, find
 
     chosen = catalogue() if ids == ["all"] else [find(name) for name in ids or ["nes-ntsc"]]

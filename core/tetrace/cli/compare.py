@@ -9,7 +9,7 @@ from tetrace.cli import options, output
 from tetrace.cli.score import Events, Level, Lines, Score, calculation_json, print_calculation
 
 if TYPE_CHECKING:
-    from tetrace.research.calculator import Calculation, Comparison
+    from tetrace.tools.calculator.calculator import Calculation, Comparison
 
 _MOST_REASONS_SHOWN = 4
 _TOTALS = ("score", "banked", "lines", "level", "start_level")
@@ -45,7 +45,7 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Score one run of pieces in every game."""
-    from tetrace.research import calculator
+    from tetrace.tools.calculator import calculator
 
     found = calculator.compare(events, level=level, lines=lines, score=score)
     if as_json:

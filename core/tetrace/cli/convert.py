@@ -7,7 +7,7 @@ import typer
 from tetrace.cli import output
 from tetrace.cli.movie_options import takes_movie
 from tetrace.cli.options import Json
-from tetrace.files import spare
+from tetrace.files import refuse_overwrite
 from tetrace.formats.movie import Movie
 
 
@@ -31,7 +31,7 @@ def convert(
     """Write a movie in another format, with its authors and comments."""
     from tetrace.formats.movies import write_movie
 
-    spare(movie.source, out)
+    refuse_overwrite(movie.source, out)
     write_movie(movie, out, offset=out_offset)
     if as_json:
         output.as_json(

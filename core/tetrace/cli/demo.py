@@ -22,8 +22,8 @@ def demo(
 ) -> None:
     """Replay a bundled NES game, show five famous quirks, and draw them."""
     from tetrace.render.saving import save_png
-    from tetrace.research.demo import tour
-    from tetrace.research.quirks import spell
+    from tetrace.tools.demo.tour import tour
+    from tetrace.tools.quirks.quirks import spell
 
     seen = tour()
     save_png(seen.image(), out)

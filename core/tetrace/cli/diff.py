@@ -9,7 +9,7 @@ from tetrace.cli.movie_options import ReadMovie, takes_movie
 from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
-    from tetrace.research.diff import Difference
+    from tetrace.tools.traces.diff import Difference
 
 _LONGEST_VALUE = 30
 
@@ -32,7 +32,7 @@ def _json(found: "Difference") -> dict[str, Any]:
 
 
 def _print(found: "Difference") -> None:
-    from tetrace.research.diff import excerpts
+    from tetrace.tools.traces.diff import excerpts
 
     output.say(f"A: {found.names[0]}")
     output.say(f"B: {found.names[1]}")
@@ -91,7 +91,7 @@ def diff(
     """
     from dataclasses import replace
 
-    from tetrace.research import diff as research
+    from tetrace.tools.traces import diff as research
 
     def as_recorded(path: str) -> bool:
         return not (variant_b or settings_b) and bool(research.recorded_columns(path))

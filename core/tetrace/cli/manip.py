@@ -8,10 +8,10 @@ import typer
 from tetrace.cli import options, output
 from tetrace.cli.position import Position, takes_position
 from tetrace.errors import TetraceError
-from tetrace.files import make_folder, names_a_folder, spare
+from tetrace.files import make_folder, names_a_folder, refuse_overwrite
 
 if TYPE_CHECKING:
-    from tetrace.research.manip import Pick
+    from tetrace.tools.manip.manip import Pick
 
 _BOARDS = "B-type boards"
 _SHOWN = 10
@@ -34,17 +34,17 @@ def _table(picks: "tuple[Pick, ...]") -> None:
 def _boards(
     position: Position, delays: int, by: str, top: int, out: str | None, as_json: bool
 ) -> None:
-    from tetrace.engine.records import whole
+    from tetrace.errors import require_int
     from tetrace.formats.movies import write_movie
     from tetrace.formats.typed import spell_buttons
-    from tetrace.research.manip.boards import garbage_boards
+    from tetrace.tools.manip.boards import garbage_boards
 
     game, movie = position.game, position.movie
     if game.frame or movie is None or movie.supplied or set(movie.start) - {"level"}:
         raise TetraceError("--boards starts at power-on: give only --variant, --level and --set")
     height = game.variant.settings.get("height", 5)
     ranked = garbage_boards(game.variant, level=game.level, height=height, delays=delays, by=by)
-    best = ranked[: whole("--top", top, 1, 1 << 20)]
+    best = ranked[: require_int("--top", top, 1, 1 << 20)]
     files = {} if out is None else {out: best[0]}
     if out is not None and names_a_folder(out):
         make_folder(out)
@@ -119,10 +119,10 @@ def manip(
     """Show which piece each delay brings, and the cheapest way to the pieces that you want."""
     from tetrace.formats.movies import write_movie
     from tetrace.formats.typed import spell_buttons
-    from tetrace.research import manip as research
+    from tetrace.tools.manip import manip as research
 
     if position.movie:
-        spare(position.movie.source, out)
+        refuse_overwrite(position.movie.source, out)
     if boards:
         if want is not None or buttons is not None or certain:
             raise TetraceError("--boards cannot be used with --want, --buttons or --certain")

@@ -15,7 +15,7 @@ from typing import Annotated, Any
 import typer
 
 from tetrace.cli import options
-from tetrace.errors import TetraceError, place, quote
+from tetrace.errors import TetraceError, error_context, quote
 from tetrace.formats.movie import Movie
 
 ReadMovie = Callable[..., Movie]
@@ -80,7 +80,7 @@ def _reader(given: dict[str, Any]) -> ReadMovie:
     if given["board"] is not None:
         from tetrace.formats.fumen import read_fumen
 
-        with place("--board"):
+        with error_context("--board"):
             given["board"] = read_fumen(given["board"]).board
     return functools.partial(read_movie, **given)
 

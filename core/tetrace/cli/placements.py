@@ -30,7 +30,7 @@ def placements(
 ) -> None:
     """List every place that a piece can reach, tucks and spins included, with the buttons."""
     from tetrace.formats.typed import spell_buttons
-    from tetrace.research import placements as research
+    from tetrace.tools.placements import placements as research
 
     found = research.placements(
         position.game,

@@ -19,8 +19,8 @@ import typer
 
 from tetrace.cli.movie_options import ReadMovie, takes_movie
 from tetrace.cli.options import number
-from tetrace.engine.buttons import Buttons
-from tetrace.errors import TetraceError, place
+from tetrace.engine.parts.buttons import Buttons
+from tetrace.errors import TetraceError, error_context
 from tetrace.files import reading
 from tetrace.formats.movie import Movie
 
@@ -74,9 +74,10 @@ class Position:
 
     def doubts(self) -> list[str]:
         """What limits how far the position can be trusted, a line for each cause."""
-        from tetrace.research import playback
+        from tetrace.runtime import playback
+        from tetrace.runtime.stepper import stepper_of
 
-        return playback.doubts(self.game)
+        return playback.doubts(stepper_of(self.game))
 
 
 def _refuse(options: dict[str, Any], what: str) -> None:
@@ -87,10 +88,10 @@ def _refuse(options: dict[str, Any], what: str) -> None:
 
 
 def _is_saved_game(path: str) -> bool:
-    from tetrace import saves
     from tetrace.formats.source import Source
+    from tetrace.runtime import saves
 
-    with reading(path) as file, place(path):
+    with reading(path) as file, error_context(path):
         head = Source(file).peek_text(_HEAD).lstrip()
     # An editor may have sorted the keys, which puts the long list of events first.
     return head.startswith("{") and (f'"{saves.KIND}"' in head or '"events"' in head)
@@ -99,7 +100,8 @@ def _is_saved_game(path: str) -> bool:
 def _new_game(fumen: str | None, frame: int | None, options: dict[str, Any]) -> Position:
     from tetrace import variants
     from tetrace.formats.fumen import read_fumen
-    from tetrace.research import playback
+    from tetrace.game import Game
+    from tetrace.runtime import playback
 
     of_movies = {"frame": frame, **{name: options[name] for name in ("offset", "first_frame")}}
     _refuse(of_movies, "a new game; it is for a movie")
@@ -118,18 +120,21 @@ def _new_game(fumen: str | None, frame: int | None, options: dict[str, Any]) -> 
         supplied["pieces"] = pieces * -(-PIECES_DEALT // len(pieces))
     no_buttons = np.zeros(0, np.uint8)
     movie = Movie(no_buttons, variant.reference, start, settings, supplied, source="the new game")
-    return Position(playback.begin(movie), movie, bool(start or supplied))
+    return Position(Game(playback.begin(movie)), movie, bool(start or supplied))
 
 
 def _from_movie(movie: Movie, frame: int | None) -> Position:
-    from tetrace.engine.records import whole
-    from tetrace.research import playback
+    from tetrace.errors import require_int
+    from tetrace.game import Game
+    from tetrace.runtime import playback
 
-    game, rest = playback.begin(movie), None
-    with place(movie.source):
+    game, rest = Game(playback.begin(movie)), None
+    with error_context(movie.source):
         if frame is not None:
             first = game.variant.machine.first_row
-            played = whole("--frame", frame, first, len(movie.buttons) - 1 + first) + 1 - first
+            played = (
+                require_int("--frame", frame, first, len(movie.buttons) - 1 + first) + 1 - first
+            )
             rest = movie.buttons[played:] if played < len(movie.buttons) else None
             movie = replace(movie, buttons=movie.buttons[:played])
         game.run(movie.buttons)

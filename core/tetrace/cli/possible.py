@@ -28,7 +28,7 @@ def possible(
 ) -> int:
     """Judge whether a score can be had with these lines. Exits with 1 if it cannot."""
     from tetrace import variants
-    from tetrace.research import possible as research
+    from tetrace.tools.possible import possible as research
 
     rules = variants.find(variant, options.parse_settings(settings))
     found = research.possible(rules, score, lines, level=level)

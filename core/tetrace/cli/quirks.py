@@ -12,7 +12,7 @@ from tetrace.cli import options, output, report
 from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
-    from tetrace.research.quirks import Play, Quirk
+    from tetrace.tools.quirks.quirks import Play, Quirk
 
 _WIDTH = 80
 _MOST_ENTRIES_SHOWN = 6
@@ -47,7 +47,7 @@ def _paragraph(text: str) -> None:
 
 
 def _print_play(play: "Play") -> None:
-    from tetrace.research.quirks import spell
+    from tetrace.tools.quirks.quirks import spell
 
     verdict = "as expected" if play.agrees else f"but expected {spell(play.expected)}"
     switches = (f"{name}={json.dumps(value)}" for name, value in play.movie.settings.items())
@@ -63,7 +63,7 @@ def _print_play(play: "Play") -> None:
 
 
 def _print_one(quirk: "Quirk") -> None:
-    from tetrace.research.quirks import BASES
+    from tetrace.tools.quirks.quirks import BASES
 
     output.say(f"{quirk.name}: {quirk.title}", "bold")
     output.say()
@@ -101,7 +101,7 @@ def quirks(
 ) -> None:
     """Demonstrate the bugs and oddities of the games, by playing them."""
     from tetrace.formats.movies import write_movie
-    from tetrace.research.quirks import demonstrate, entries
+    from tetrace.tools.quirks.quirks import demonstrate, entries
 
     switches = options.parse_settings(settings)
     if name is None and (movie or out or switches):

@@ -6,7 +6,7 @@ import typer
 
 from tetrace.cli import options, output, report
 from tetrace.cli.movie_options import takes_movie
-from tetrace.files import spare
+from tetrace.files import refuse_overwrite
 from tetrace.formats.movie import Movie
 
 
@@ -30,10 +30,10 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Play a movie and explain its score."""
-    from tetrace.research import playback
+    from tetrace.tools.replay.replay import replay as replay_movie
 
-    spare(movie.source, save)
-    game = playback.replay(movie, extra=extra, trace=trace)
+    refuse_overwrite(movie.source, save)
+    game = replay_movie(movie, extra=extra, trace=trace)
     if save:
         game.save(save)
     if as_json:

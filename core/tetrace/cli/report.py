@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from tetrace.cli import output
 
 if TYPE_CHECKING:
-    from tetrace.engine.ledger import Entry
+    from tetrace.engine.parts.ledger import Entry
     from tetrace.game import Game
-    from tetrace.research.summary import GameSummary
+    from tetrace.tools.replay.summary import GameSummary
 
 _MOST_WARNINGS_SHOWN = 3
 
@@ -20,8 +20,9 @@ def entry_json(entry: "Entry") -> dict[str, Any]:
 
 def game_json(game: "Game") -> dict[str, Any]:
     """Everything that `print_game` shows, and the ledger."""
-    from tetrace.research import playback
-    from tetrace.research.summary import summarise
+    from tetrace.runtime import playback
+    from tetrace.runtime.stepper import stepper_of
+    from tetrace.tools.replay.summary import summarise
 
     plain = ("score", "uncapped_score", "banked", "lines", "level", "over", "exact")
     return {
@@ -29,7 +30,7 @@ def game_json(game: "Game") -> dict[str, Any]:
         "frames": game.frame,
         "seconds": round(game.frame / game.variant.frame_rate, 3),
         **{key: getattr(game, key) for key in plain},
-        "caveat": playback.caveat(game),
+        "caveat": playback.caveat(stepper_of(game)),
         "warnings": [{"frame": entry.frame, "reason": entry.reason} for entry in game.warnings],
         "games": [asdict(summary) for summary in summarise(game)],
         "ledger": [entry_json(entry) for entry in game.ledger],
@@ -37,7 +38,7 @@ def game_json(game: "Game") -> dict[str, Any]:
 
 
 def _facts(summary: "GameSummary", game: "Game") -> list[tuple[str, str]]:
-    from tetrace.research.summary import clock
+    from tetrace.tools.replay.summary import clock
 
     def moment(frame: int) -> str:
         played = frame + 1 - game.variant.machine.first_row
@@ -63,7 +64,7 @@ def _facts(summary: "GameSummary", game: "Game") -> list[tuple[str, str]]:
 
 def print_game(game: "Game", *, ledger: bool = False) -> None:
     """Each game played, then whatever limits how far the result can be trusted."""
-    from tetrace.research.summary import clock, summarise
+    from tetrace.tools.replay.summary import clock, summarise
 
     variant = game.variant
     length = f"{game.frame:,} frames, {clock(game.frame / variant.frame_rate)}"
@@ -89,7 +90,8 @@ def print_game(game: "Game", *, ledger: bool = False) -> None:
 
 def print_doubts(game: "Game") -> None:
     """Whether the result is exact, and if it is not, why."""
-    from tetrace.research import playback
+    from tetrace.runtime import playback
+    from tetrace.runtime.stepper import stepper_of
 
     warnings = game.warnings
     for entry in warnings[:_MOST_WARNINGS_SHOWN]:
@@ -100,5 +102,5 @@ def print_doubts(game: "Game") -> None:
         output.say(f"The result is not certain from frame {warnings[0].frame:,} on.")
     elif game.exact:
         output.say(f"Frame-exact: {game.variant.id} matches recordings of the original.")
-    if caveat := playback.caveat(game):
+    if caveat := playback.caveat(stepper_of(game)):
         output.say(caveat)

@@ -10,7 +10,7 @@ from tetrace.cli import options, output
 from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
-    from tetrace.research.calculator import Calculation, Step
+    from tetrace.tools.calculator.calculator import Calculation, Step
 
 _MOST_RUNS_SHOWN = 40
 
@@ -86,7 +86,7 @@ def score(
 ) -> None:
     """Score a run of pieces in one game, and show the working."""
     from tetrace import variants
-    from tetrace.research import calculator
+    from tetrace.tools.calculator import calculator
 
     rules = variants.find(variant, options.parse_settings(settings))
     result = calculator.score(rules, events, level=level, lines=lines, score=score)

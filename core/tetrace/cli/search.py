@@ -9,10 +9,10 @@ import typer
 
 from tetrace.cli import INTERRUPTED, options, output
 from tetrace.cli.position import Position, takes_position
-from tetrace.files import spare
+from tetrace.files import refuse_overwrite
 
 if TYPE_CHECKING:
-    from tetrace.research.search import Found
+    from tetrace.tools.search.search import Found
 
 NOT_FOUND = 1
 
@@ -79,12 +79,13 @@ def search(
     Without a position it starts at power-on, and takes --level and --set height=N from the menus.
     """
     from tetrace.formats.typed import spell_buttons
-    from tetrace.research import search as searching
-    from tetrace.research.playback import doubts
-    from tetrace.research.search.goals import goal_name
+    from tetrace.runtime.playback import doubts
+    from tetrace.runtime.stepper import stepper_of
+    from tetrace.tools.search import search as searching
+    from tetrace.tools.search.goals import goal_name
 
     if position.movie:
-        spare(position.movie.source, out)
+        refuse_overwrite(position.movie.source, out)
     found: list[Found] = []
 
     def improved(best: "Found") -> None:
@@ -126,6 +127,6 @@ def search(
             f"level {game.level} (--width {best.width} --seed {best.seed})"
         )
         output.say(f"Wrote {out}" if buttons is None else buttons)
-    for doubt in doubts(game):
+    for doubt in doubts(stepper_of(game)):
         output.warn(doubt)
     return status

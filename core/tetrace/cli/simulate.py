@@ -11,8 +11,8 @@ from tetrace.cli import options, output
 from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
-    from tetrace.research.simulation import Simulation
-    from tetrace.research.simulation.estimates import Estimate, Spread
+    from tetrace.tools.simulation.estimates import Estimate, Spread
+    from tetrace.tools.simulation.simulation import Simulation
 
 
 def _option(panel: str, *names: str, **more: Any) -> Any:
@@ -54,7 +54,7 @@ def _tables(spreads: "dict[str, Spread]") -> None:
 
 
 def _print(simulation: "Simulation", seconds: float) -> None:
-    from tetrace.research.audit import DROUGHT
+    from tetrace.tools.audit.audit import DROUGHT
 
     games, variant = simulation.games, simulation.variant
     output.say(
@@ -137,11 +137,11 @@ def simulate(
     as_json: options.Json = False,
 ) -> None:
     """Play many games with a bot or random input, and report their distributions."""
-    from tetrace.engine.schema import Choice
+    from tetrace.engine.contract.schema import Choice
     from tetrace.formats.movies import write_movie
     from tetrace.players import Bot
-    from tetrace.research import simulation
-    from tetrace.research.simulation.cluster import dask_executor
+    from tetrace.tools.simulation import simulation
+    from tetrace.tools.simulation.cluster import dask_executor
     from tetrace.variants import find
 
     given = {"tap_rate": tap_rate, "reaction": reaction, "style": style}

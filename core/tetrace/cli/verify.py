@@ -7,7 +7,7 @@ import typer
 from tetrace.cli import options, output
 
 if TYPE_CHECKING:
-    from tetrace.research.verify import Verdict
+    from tetrace.tools.traces.verify import Verdict
 
 
 def _json(path: str, verdict: "Verdict") -> dict[str, Any]:
@@ -44,7 +44,7 @@ def verify(
 ) -> None:
     """Compare the engine with recordings, and name the first frame and column that differ."""
     from tetrace.formats.movies import read_movie
-    from tetrace.research.verify import verify
+    from tetrace.tools.traces.verify import verify
 
     verdicts = []
     for path in traces:

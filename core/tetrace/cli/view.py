@@ -23,7 +23,7 @@ def view(
     as_json: options.Json = False,
 ) -> None:
     """Write one web page that plays a movie, with its score chart and ledger. It works offline."""
-    from tetrace.research import viewer
+    from tetrace.tools.viewer import viewer
 
     page = viewer.view(movie, out, frames=frames, extra=extra)
     first, last = page.frames[0], page.frames[-1]

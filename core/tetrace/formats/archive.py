@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tetrace.errors import TetraceError, place
+from tetrace.errors import TetraceError, error_context
 from tetrace.formats.inputlog import MAX_HEADER, MAX_HEADER_LINES
 from tetrace.formats.source import MAX_UNPACKED, Source
 
@@ -42,7 +42,7 @@ class Archive:
     @contextmanager
     def open(self, name: str, limit: int = MAX_UNPACKED) -> Iterator[Source]:
         """One member. Errors inside name it."""
-        with place(name):
+        with error_context(name):
             if name not in self:
                 raise TetraceError("missing from the archive")
             info = self._members[name.lower().removesuffix(".txt")]

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Mapping
 from typing import IO
 
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, START, UP, A, B
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, START, UP, A, B
 from tetrace.errors import TetraceError, quote
 from tetrace.formats import inputlog
 from tetrace.formats.archive import Archive

@@ -9,7 +9,7 @@ from typing import IO
 
 import numpy as np
 
-from tetrace.engine.buttons import LETTERS
+from tetrace.engine.parts.buttons import LETTERS
 from tetrace.errors import TetraceError, quote
 from tetrace.formats import inputlog
 from tetrace.formats.inputlog import OTHER_PAD, RESET, Codes
@@ -138,7 +138,7 @@ def _binary_log(source: Source, start: int, header: Mapping[str, str]) -> Codes:
     check_length(count)
     records = np.frombuffer(data, np.uint8, count * size).reshape(count, size)
     codes = np.zeros(count, np.uint16)
-    codes[records[:, 0] & _RESET_COMMANDS != 0] = RESET
+    codes[(records[:, 0] & _RESET_COMMANDS) != 0] = RESET
     for number, port in enumerate(ports):
         if port == _PAD and number == 0:
             codes |= records[:, 1]

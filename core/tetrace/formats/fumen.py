@@ -14,8 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.errors import TetraceError, expect, place, quote
-from tetrace.game import Game
+from tetrace.errors import TetraceError, error_context, quote
 
 WIDTH, HEIGHT = 10, 23
 CELLS = "_ILOZTJSX"  # what a cell's number stands for; X is grey
@@ -99,22 +98,6 @@ def read_fumen(text: str, page: int = 1) -> Page:
     return pages[page - 1]
 
 
-def to_fumen(game: Game, comment: str = "") -> str:
-    """A game's present frame as a fumen code: its locked cells in grey, and the piece in play."""
-    expect("the game", game, Game, "a Game")
-    expect("the comment", comment, str, "a text")
-    board, figure = game.board, game._scene().piece
-    height, width = board.shape
-    if width != WIDTH or board[:-HEIGHT].any():
-        raise TetraceError(
-            f"a fumen holds {WIDTH} columns and {HEIGHT} rows, but this board of "
-            f"{game.variant.id} has {width} and {height}"
-        )
-    piece = piece_at((x, height - 1 - row) for x, row in figure.cells) if figure else None
-    cells = np.where(board[-HEIGHT:], GREY, 0).astype(np.int8)
-    return encode([Page(cells, piece if piece and fits(piece) else None, comment)])
-
-
 class _Digits:
     def __init__(self, text: str) -> None:
         if bad := re.search("[^A-Za-z0-9+/]", text):
@@ -144,7 +127,7 @@ def decode(text: str) -> list[Page]:
     pages: list[Page] = []
     unchanged, comment = 0, ""
     while digits:
-        with place(f"fumen page {len(pages) + 1}"):
+        with error_context(f"fumen page {len(pages) + 1}"):
             if len(pages) == MAX_PAGES:
                 raise TetraceError(f"more than the limit of {MAX_PAGES:,} pages")
             unchanged = unchanged - 1 if unchanged else _read_changes(digits, field)

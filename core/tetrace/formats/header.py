@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from tetrace import variants
-from tetrace.engine.machine import POWER_ON
+from tetrace.engine.contract.machine import POWER_ON
 from tetrace.errors import TetraceError, TetraceWarning, quote
 from tetrace.files import parse_json
 from tetrace.formats.movie import NO_MENUS, Movie

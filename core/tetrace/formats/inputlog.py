@@ -10,9 +10,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.engine.buttons import Buttons
-from tetrace.engine.machine import POWER_ON
-from tetrace.errors import TetraceError, place, quote
+from tetrace.engine.contract.machine import POWER_ON
+from tetrace.engine.parts.buttons import Buttons
+from tetrace.errors import TetraceError, error_context, quote
 from tetrace.formats.movie import Movie, check_length
 from tetrace.formats.source import Source
 
@@ -46,7 +46,7 @@ class Memo(dict[str, Value]):
             return list(map(self.__getitem__, texts))
         except TetraceError:
             for text, line in zip(texts, lines, strict=True):
-                with place(f"line {line}"):
+                with error_context(f"line {line}"):
                     self[text]
             raise
 

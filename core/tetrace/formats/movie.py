@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from tetrace.engine.buttons import Buttons, to_buttons
+from tetrace.engine.parts.buttons import Buttons, to_buttons
 from tetrace.errors import TetraceError, expect
 
 MAX_FRAMES = 20_000_000  # 92 hours at 60 frames a second; real movies reach two million

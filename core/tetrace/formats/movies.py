@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tetrace import variants
-from tetrace.engine.buttons import SPELLINGS
-from tetrace.engine.machine import POWER_ON
-from tetrace.engine.records import whole
-from tetrace.errors import TetraceError, expect, place
+from tetrace.engine.contract.machine import POWER_ON
+from tetrace.engine.parts.buttons import SPELLINGS
+from tetrace.errors import TetraceError, error_context, expect, require_int
 from tetrace.files import PathLike, reading, to_path, writing
 from tetrace.formats import archive, bk2, fm2, header, mmo, programs, trace, typed, vbm
 from tetrace.formats.header import warn
@@ -75,10 +74,10 @@ def read_movie(
         rules = variants.find(variant)
         variant, settings = rules.reference, {**rules.settings, **(settings or {})}
     with reading(path) as file:
-        with place(path):
+        with error_context(path):
             opened = _open(unpacked(file), str(path), variant)
         movie = _read_trace(opened, variant) if isinstance(opened, trace.Trace) else opened
-    with place(path):
+    with error_context(path):
         movie = programs.recognise(replace(movie, source=str(path)), variant)
         movie = _with_settings(movie, {**(settings or {}), "pieces": pieces})
         if first_frame is not None:
@@ -134,7 +133,7 @@ def _read_trace(opened: trace.Trace, variant: str | None) -> Movie:
     for chunk in opened.chunks(()):
         keys.extend(map(_KEYS.__getitem__, chunk["buttons"]))
     movie = Movie(np.frombuffer(keys, np.uint8), None, source=opened.name, format="trace")
-    with place(opened.name):
+    with error_context(opened.name):
         movie = header.apply(opened.header, movie, variant)
         if movie.variant and not variant:
             rules = variants.find(movie.variant)
@@ -154,7 +153,7 @@ def _read_typed(source: Source, name: str, variant: str | None) -> Movie:
         for first, some in Source(io.BytesIO(source.read(MAX_TYPED))).lines():
             for number, line in enumerate(some, first):
                 if "{" in line and header.is_header(line):
-                    with place(f"line {number}"):
+                    with error_context(f"line {number}"):
                         top.update(header.parse(line))
                 elif line:
                     yield number, line
@@ -183,7 +182,7 @@ def _with_settings(movie: Movie, settings: Mapping[str, Any]) -> Movie:
 def _from_first_frame(movie: Movie, first_frame: int, seed: int | None) -> Movie:
     if movie.start != POWER_ON:
         raise TetraceError("a first frame is for movies from power-on; this one starts in play")
-    first = whole("the first frame", first_frame, 0, max(len(movie.buttons) - 1, 0))
+    first = require_int("the first frame", first_frame, 0, max(len(movie.buttons) - 1, 0))
     if seed is None and not movie.supplied and not any("seed" in name for name in movie.settings):
         raise TetraceError(
             "the menus that pick the pieces are skipped, so give the pieces (--pieces) or the "
@@ -208,7 +207,7 @@ def _with_start(movie: Movie, options: Mapping[str, Any]) -> Movie:
 
 def _offset(movie: Movie, format: str, offset: int | None, flag: str) -> int:
     if offset is not None:
-        return whole("the offset", offset, -MAX_OFFSET, MAX_OFFSET)
+        return require_int("the offset", offset, -MAX_OFFSET, MAX_OFFSET)
     played = movie.variant and movie.start == POWER_ON and movie.obstacle is None
     if not played or format not in OFFSETS:
         return 0
@@ -242,7 +241,7 @@ def write_movie(movie: Movie, path: PathLike, *, offset: int | None = None) -> N
     expect("the movie", movie, Movie, "a Movie")
     suffixes = [suffix.lower() for suffix in to_path(path).suffixes] or [""]
     suffix = suffixes[-1]
-    with place(path):
+    with error_context(path):
         if suffix not in (*_NATIVE, *_EMULATOR_WRITERS) or (
             suffix in _NATIVE[1:] and set(suffixes[-2:]) & _EMULATOR_WRITERS.keys()
         ):
@@ -258,7 +257,7 @@ def write_movie(movie: Movie, path: PathLike, *, offset: int | None = None) -> N
         identity = {key: value for key, value in movie.identity.items() if key != "pads"}
         movie = replace(movie, identity=identity)
     if suffix in _EMULATOR_WRITERS:
-        with writing(path) as file, place(path):
+        with writing(path) as file, error_context(path):
             _EMULATOR_WRITERS[suffix](movie, file)
     else:
         first_row = variants.find(movie.variant).machine.first_row if movie.variant else 0

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.errors import TetraceError, place
+from tetrace.errors import TetraceError, error_context
 from tetrace.files import PathLike, reading
 from tetrace.formats.source import unpacked
 
@@ -42,9 +42,9 @@ class Capture:
 
 def read_ngf(path: PathLike) -> Capture:
     """The counters of an ngf file, packed with gzip or not."""
-    with reading(path) as file, place(path):
+    with reading(path) as file, error_context(path):
         source = unpacked(file)
-        if source.peek(1)[0] >> 5 not in _LAYOUTS:
+        if (source.peek(1)[0] >> 5) not in _LAYOUTS:
             raise TetraceError("record 0: not an ngf capture of version 1, 2 or 3")
         if all(byte >= ord("\t") for byte in source.peek(256)):  # a board's top rows are zeros
             raise TetraceError("this is text, not an ngf capture; for a movie use tetrace replay")
@@ -85,4 +85,4 @@ def _bits(records: NDArray[np.uint8], at: int, bits: int) -> Column:
     values = np.zeros(len(records), np.int64)
     for byte in range(first, end):
         values = values << 8 | records[:, byte]
-    return (values >> (end * 8 - at - bits) & (1 << bits) - 1).astype(np.int32)
+    return (values >> (end * 8 - at - bits) & ((1 << bits) - 1)).astype(np.int32)

@@ -13,8 +13,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from tetrace.engine.buttons import SPELLINGS
-from tetrace.errors import TetraceError, place, quote
+from tetrace.engine.parts.buttons import SPELLINGS
+from tetrace.errors import TetraceError, error_context, quote
 from tetrace.files import PathLike, reading, writing
 from tetrace.formats import header as headers
 from tetrace.formats.inputlog import Memo
@@ -69,7 +69,7 @@ class Trace:
     def _read_top(self) -> tuple[str, list[str]]:
         for first, lines in self._lists:
             for number, line in zip(range(first, _MOST_LINES_ABOVE), lines, strict=False):
-                with place(f"line {number}"):
+                with error_context(f"line {number}"):
                     if headers.is_header(line):
                         if self.header:
                             raise TetraceError("a second header")
@@ -90,7 +90,7 @@ class Trace:
         """
         names = self.columns if columns is None else dict.fromkeys([*MOVIE_COLUMNS, *columns])
         places = {name: self._names.index(name) for name in names}
-        with place(self.name):
+        with error_context(self.name):
             for number, lines in self._lists:
                 for at in range(0, len(lines), _ROWS_A_CHUNK):
                     some = lines[at : at + _ROWS_A_CHUNK]
@@ -202,7 +202,7 @@ def _frame_number(cell: str) -> int | None:
 def open_trace(path: PathLike) -> Iterator[Trace]:
     """The trace in a file, plain or packed. Errors from reading it name the file."""
     with reading(path) as file:
-        with place(path):
+        with error_context(path):
             trace = Trace(unpacked(file), str(path))
         yield trace
 

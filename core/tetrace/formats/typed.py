@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from tetrace.engine.buttons import LETTERS, SPELLINGS, Button, Buttons, to_keys
+from tetrace.engine.parts.buttons import LETTERS, SPELLINGS, Button, Buttons, to_keys
 from tetrace.errors import TetraceError, quote
 from tetrace.formats.inputlog import Memo
 from tetrace.formats.movie import MAX_FRAMES, check_length

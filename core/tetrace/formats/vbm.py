@@ -4,7 +4,7 @@ import struct
 
 import numpy as np
 
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, START, UP, A, B
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, START, UP, A, B
 from tetrace.errors import TetraceError
 from tetrace.formats import inputlog
 from tetrace.formats.inputlog import OTHER_PAD, RESET
@@ -44,7 +44,7 @@ def read(source: Source) -> Movie:
     frames = min(stored, count + 1)  # VBA writes the count one short, and adds one on loading
     records = np.frombuffer(data, "<u2", frames * width, at).reshape(frames, width)
     codes = _KEYS[records[:, 0] & 0xFF]
-    codes[records[:, 0] & _RESETS != 0] |= RESET
+    codes[(records[:, 0] & _RESETS) != 0] |= RESET
     codes[(records[:, 1:] & 0xFF).any(axis=1)] |= OTHER_PAD
     return inputlog.emulator_movie(
         "vbm",

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from tetrace.engine.scene import Colour, Look
+from tetrace.engine.contract.scene import Colour, Look
 from tetrace.errors import TetraceError, quote
 from tetrace.render.font import Mask, lettering
 

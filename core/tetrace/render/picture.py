@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from tetrace.engine import buttons
-from tetrace.engine.scene import Figure, Look, Scene
+from tetrace.engine.contract.scene import Figure, Look, Scene
+from tetrace.engine.parts import buttons
 from tetrace.render import font
 from tetrace.render.canvas import Pixels, blank, box, enlarge, mix, muted, stamp, write
 from tetrace.render.tiles import TILE, atlas

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from tetrace.engine.scene import Look, Style, Tile
+from tetrace.engine.contract.scene import Look, Style, Tile
 from tetrace.render.canvas import Pixels, mix
 
 TILE = 8

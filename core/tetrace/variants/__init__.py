@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tetrace.errors import TetraceError, place, quote, unknown
+from tetrace.errors import TetraceError, error_context, expect, quote, unknown
 from tetrace.files import PathLike, read_bytes
 from tetrace.variants.loader import parse, resolve
 from tetrace.variants.variant import Definition, Variant
 
-__all__ = ["Variant", "catalogue", "find", "from_text", "identify"]
+__all__ = ["Variant", "catalogue", "find", "from_text", "identify", "merged"]
 
 _HERE = Path(__file__).resolve().parent
 DATA = _HERE / "data" if (_HERE / "data").is_dir() else _HERE.parents[2] / "variants"
@@ -32,7 +32,7 @@ def _text(variant_id: str) -> str:
 
 @functools.cache
 def _built_in(variant_id: str) -> Definition:
-    with place(f"{variant_id}.toml"):
+    with error_context(f"{variant_id}.toml"):
         return parse(_text(variant_id), _definition, reference=variant_id, built_in=True)
 
 
@@ -71,7 +71,7 @@ def _decode(data: bytes) -> str:
 
 def from_text(text: str, reference: str, settings: Mapping[str, Any] | None = None) -> Variant:
     """A user's variant, from the text of its file."""
-    with place(reference):
+    with error_context(reference):
         definition = parse(text, _definition, reference=reference, built_in=False)
         return resolve(definition, settings or {})
 
@@ -86,12 +86,12 @@ def find(name: Name, settings: Mapping[str, Any] | None = None) -> Variant:
         variant = _plain(name)
     else:
         data = read_bytes(name, MAX_FILE_SIZE)
-        with place(name):
+        with error_context(name):
             text = _decode(data)
         variant = from_text(text, os.fspath(name))
     if not settings:
         return variant
-    with place(variant.reference):
+    with error_context(variant.reference):
         return resolve(variant.definition, {**variant.settings, **settings})
 
 
@@ -107,3 +107,11 @@ def identify(checksum: str) -> Variant | None:
         if checksum.lower() in (each.program.get("md5"), *each.program.get("sha1", ())):
             return _plain(each.id)
     return None
+
+
+def merged(settings: Mapping[str, Any] | None, switches: Mapping[str, Any]) -> dict[str, Any]:
+    """The switches that a caller gave as `settings={...}` and as keywords."""
+    expect("settings", settings, Mapping | None, "a dict")
+    for name in switches.keys() & (settings or {}).keys():
+        raise TetraceError(f"{name} is given both as a keyword and in settings")
+    return {**(settings or {}), **switches}

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tetrace.engine.buttons import SPELLINGS
-from tetrace.engine.schema import OPTION, Choice
+from tetrace.engine.contract.schema import OPTION, Choice
+from tetrace.engine.parts.buttons import SPELLINGS
 from tetrace.variants.variant import Variant
 
 

@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from tetrace.engine import machines
-from tetrace.engine.records import whole
-from tetrace.engine.schema import OPTION, Choice, Rule
-from tetrace.errors import TetraceError, place, quote, unknown
+from tetrace.engine.contract.schema import OPTION, Choice, Rule
+from tetrace.errors import TetraceError, error_context, quote, require_int, unknown
 from tetrace.variants.variant import ASSUMED, GRADES, VERIFIED, Claim, Definition, Preset, Variant
 
 FORMAT = 1
@@ -71,7 +70,7 @@ def _claims(table: Any, schema: Mapping[str, Rule], sources: Mapping[str, str]) 
     for name, entry in table.items():
         if name not in schema:
             raise unknown("rule", name, schema)
-        with place(name):
+        with error_context(name):
             claims[name] = _claim(entry, sources)
             if claims[name].value is None and schema[name].kind is not None:
                 raise TetraceError("its value is missing: write { value = ..., ... }")
@@ -83,7 +82,7 @@ def _preset(table: Any, schema: Mapping[str, Rule], sources: Mapping[str, str]) 
         raise TetraceError(f"must be a table, not {quote(table)}")
     choices = {}
     for choice in [key for key in table if key not in ("about", "default")]:
-        with place(choice):
+        with error_context(choice):
             choices[choice] = _claims(table[choice], schema, sources)
     if not choices:
         raise TetraceError("it has no choices: give each a table, such as [presets.speed.fast]")
@@ -146,9 +145,9 @@ def _toml(text: str) -> dict[str, Any]:
     _check_keys(table, _KEYS)
     for key in [key for key in table.get("rules", {}) if key in _KEYS]:
         raise TetraceError(f"{key} is not a rule: it goes above the line '[rules]'")
-    with place("[program]"):
+    with error_context("[program]"):
         _check_keys(table.get("program", {}), _PROGRAM_KEYS)
-    with place("[sources]"):
+    with error_context("[sources]"):
         _check_keys(table.get("sources", {}), dict.fromkeys(table.get("sources", {}), str))
     return table
 
@@ -158,7 +157,7 @@ def parse(
 ) -> Definition:
     """A variant file. `look_up` finds the built-in variant that it extends."""
     table = _toml(text)
-    with place("extends"):
+    with error_context("extends"):
         if table.get("extends", "").lower().endswith(".toml"):
             raise TetraceError("only a built-in variant can be extended: give its id, not a file")
         parent = look_up(table["extends"]) if "extends" in table else None
@@ -172,14 +171,14 @@ def parse(
 
     sources, rules = table.get("sources", {}), table.get("rules", {})
     chosen = {name: rules.pop(name) for name in (parent.presets if parent else ()) if name in rules}
-    with place("[rules]"):
+    with error_context("[rules]"):
         own = _claims(rules, machine.schema, sources)
         inherited, presets = _inherit(parent, own, chosen) if parent else ({}, {})
     if not built_in and "id" in table:
         with suppress(TetraceError):  # the id of no built-in variant
             own = _without_stale_evidence(own, look_up(table["id"]))
     for name, preset in table.get("presets", {}).items():
-        with place(f"[presets.{name}]"):
+        with error_context(f"[presets.{name}]"):
             if name in (*_KEYWORDS, *machine.schema, *machine.supplies):
                 raise TetraceError(f"the name {name} is taken: it means something else already")
             presets[name] = _preset(preset, machine.schema, sources)
@@ -200,7 +199,7 @@ def parse(
         name=table.get("name", variant_id),
         family=table.get("family", parent.family if parent else ""),
         aliases=tuple(table.get("aliases", ())),
-        revision=whole("revision", table.get("revision", 1), 1, 1 << 30),
+        revision=require_int("revision", table.get("revision", 1), 1, 1 << 30),
         frame_rate=float(frame_rate),
         machine=machine,
         extends=parent.id if parent else None,
@@ -224,7 +223,7 @@ def _try_presets(definition: Definition, names: list[str]) -> None:
     if every:
         resolve(definition, {})  # a fault outside them must not be blamed on one
     for name, choice in every:
-        with place(f"[presets.{name}.{choice}]"):
+        with error_context(f"[presets.{name}.{choice}]"):
             stored = resolve(definition, {name: choice}).stored
             for key in definition.presets[name].choices[choice]:
                 rule = definition.machine.schema[key]

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tetrace.engine.machine import Machine
-from tetrace.engine.records import Records, annotations, dtype_of
-from tetrace.engine.schema import AXES, OPTION
+from tetrace.engine.compile.records import Records, annotations, dtype_of
+from tetrace.engine.contract.machine import Machine
+from tetrace.engine.contract.schema import AXES, OPTION
 
 VERIFIED, DOCUMENTED, ASSUMED = GRADES = ("verified", "documented", "assumed")  # strongest first
 

@@ -2,7 +2,7 @@
 
 import importlib
 
-from tetrace.engine.machine import Machine
+from tetrace.engine.contract.machine import Machine
 from tetrace.errors import unknown
 
 NAMES = (

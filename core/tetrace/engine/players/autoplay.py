@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from tetrace.engine import chance
-from tetrace.engine.common import I, Rules, State
-from tetrace.engine.jit import at, inner, outlined, rarely, wide
-from tetrace.engine.ledger import CLEAR, CODE, FIRST, NAMES_A_QUIRK, POINTS, Log
-from tetrace.engine.machine import advance, start
+from tetrace.engine.compile.jit import at, inner, outlined, rarely, wide
+from tetrace.engine.compile.kernels import kernel
+from tetrace.engine.compile.records import Records
+from tetrace.engine.contract.common import I, Rules, State
+from tetrace.engine.contract.machine import advance, start
+from tetrace.engine.parts import rng
+from tetrace.engine.parts.ledger import CLEAR, CODE, FIRST, NAMES_A_QUIRK, POINTS, Log
 from tetrace.engine.players.bot import bot_keys
 from tetrace.engine.players.records import (
     CHOICES,
@@ -25,8 +27,11 @@ def random_keys(style: Style, mind: Mind) -> int:
     """One of the style's choices, held for 1 to 16 frames."""
     if not mind.wait:
         draw = mind.luck  # made at the last change, so that this frame need not wait for it
-        mind.luck = chance.scramble(chance.following(draw))
-        mind.keys, mind.wait = style.choices[draw & CHOICES - 1], (draw >> 8 & LONGEST_HOLD - 1) + 1
+        mind.luck = rng.scramble(rng.next_state(draw))
+        mind.keys, mind.wait = (
+            style.choices[draw & (CHOICES - 1)],
+            (draw >> 8 & (LONGEST_HOLD - 1)) + 1,
+        )
     mind.wait -= 1
     return wide(mind.keys)
 
@@ -73,8 +78,8 @@ def begin_again(
     """Put a new game in the place of a finished one. `own` is the state as words."""
     for word in range(len(own)):
         own[word] = blank[word]
-    mind.luck = chance.following(mind.luck)
-    mind.seed = style.lowest_seed + chance.scramble(mind.luck) % style.seed_count * style.seed_step
+    mind.luck = rng.next_state(mind.luck)
+    mind.seed = style.lowest_seed + rng.scramble(mind.luck) % style.seed_count * style.seed_step
     mind.planned_for = 0
     start(s, r, mind.seed, log)
 
@@ -111,3 +116,28 @@ def autoplay(
                 count_entries(tally, log)
     mind.frames_left -= frames
     return frames
+
+
+@kernel
+def autoplay_many(
+    states: Records,
+    rules: Records,
+    styles: Records,
+    minds: Records,
+    tallies: Records,
+    logs: Records,
+    words: Any,
+    blank: Any,
+    budget: int,
+) -> tuple[int, int]:
+    """Let players play until `budget` frames are spent. Returns the games done, and the frames."""
+    style, spent = styles[0], 0
+    for game in range(len(states)):
+        mind, tally = minds[game], tallies[game if logs[0].room else 0]
+        s, own, is_bot = states[game], words[game], style.is_bot != 0
+        spent += autoplay(
+            s, rules[0], style, mind, tally, logs[0], own, blank, is_bot, budget - spent
+        )
+        if mind.frames_left:
+            return game, spent
+    return len(states), spent

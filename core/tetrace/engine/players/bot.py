@@ -4,12 +4,12 @@ It checks the piece against its goal on every frame, so it needs to know nothing
 stalls or auto-shift. It makes no tucks or spins, and does not use hold.
 """
 
-from tetrace.engine import chance
-from tetrace.engine.board import pose_fits
-from tetrace.engine.buttons import LEFT, RIGHT
-from tetrace.engine.common import TURNS, Rules, State
-from tetrace.engine.jit import at, inner, outlined, wide
-from tetrace.engine.machine import row_frames
+from tetrace.engine.compile.jit import at, inner, outlined, wide
+from tetrace.engine.contract.common import TURNS, Rules, State
+from tetrace.engine.contract.machine import row_frames
+from tetrace.engine.parts import rng
+from tetrace.engine.parts.board import pose_fits
+from tetrace.engine.parts.buttons import LEFT, RIGHT
 from tetrace.engine.players.judge import cost, stack_top
 from tetrace.engine.players.records import TAP, Mind, Style
 
@@ -44,10 +44,10 @@ def plan(s: State, r: Rules, style: Style, mind: Mind, piece: int, turn: int) ->
     mind.goal_mask, mind.goal_column = r.masks[at(piece * TURNS + turn)], -1
     for attempt in range(TURNS):
         change = turns_for(r, attempt)
-        pose = piece * TURNS + (turn + change & 3)
+        pose = piece * TURNS + ((turn + change) & 3)
         fresh = True
         for earlier in range(attempt):
-            other = piece * TURNS + (turn + turns_for(r, earlier) & 3)
+            other = piece * TURNS + ((turn + turns_for(r, earlier)) & 3)
             fresh &= r.masks[at(other)] != r.masks[at(pose)]
         for side in range(2 if fresh else 0):
             x, y = start_x, max(start_y, wide(r.min_y[at(pose)]))
@@ -55,8 +55,8 @@ def plan(s: State, r: Rules, style: Style, mind: Mind, piece: int, turn: int) ->
             while pose_fits(s, r, pose, x, y):
                 if taps or side == 0:
                     landing = fall(s, r, pose, x, max(y, top - 4 + r.min_y[at(pose)]), 1000)
-                    mind.luck = chance.following(mind.luck)  # so that equal games still part
-                    total = cost(s, r, style, top, pose, x, landing) + chance.below(mind.luck, 4)
+                    mind.luck = rng.next_state(mind.luck)  # so that equal games still part
+                    total = cost(s, r, style, top, pose, x, landing) + rng.randrange(mind.luck, 4)
                     total += LATE if late or landing - start_y < abs(change) - 1 else 0
                     if total < best:
                         best = total

@@ -1,8 +1,8 @@
 """How good the board would be after a placement: a weighted sum of what makes a stack awkward."""
 
-from tetrace.engine.board import PIECE_ROWS, ROW_BITS, ROW_MASK
-from tetrace.engine.common import Rules, State
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import Rules, State
+from tetrace.engine.parts.board import PIECE_ROWS, ROW_BITS, ROW_MASK
 from tetrace.engine.players.records import Style
 
 (
@@ -29,8 +29,8 @@ def count_in_lanes(a: int, b: int, c: int, d: int) -> int:
     bits = a | b << ROW_BITS | c << 2 * ROW_BITS | d << 3 * ROW_BITS
     bits -= bits >> 1 & 0x5555555555555555
     bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333)
-    bits = bits + (bits >> 4) & 0x0F0F0F0F0F0F0F0F
-    return bits + (bits >> 8) & 0x00FF00FF00FF00FF
+    bits = (bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F
+    return (bits + (bits >> 8)) & 0x00FF00FF00FF00FF
 
 
 @inner
@@ -46,9 +46,9 @@ def stack_top(s: State, r: Rules) -> int:
 def cost(s: State, r: Rules, style: Style, top: int, pose: int, x: int, y: int) -> int:
     """The cost of locking this pose here; lower is better. `top` is the `stack_top`."""
     floor, full = r.hidden_rows + r.field_height, (1 << wide(r.field_width)) - 1
-    right = full + 1 >> 1
+    right = (full + 1) >> 1
     piece_top = y - r.min_y[at(pose)]
-    piece = r.masks[at(pose)] << x - r.min_x[at(pose)]
+    piece = r.masks[at(pose)] << (x - r.min_x[at(pose)])
 
     shape = wells = rows_with_holes = cleared = height = left_low = 0
     cover = above = well = deeper_well = 0  # masks of columns, carried down from the rows above
@@ -64,7 +64,7 @@ def cost(s: State, r: Rules, style: Style, top: int, pose: int, x: int, y: int) 
         deep, deeper_well = deeper_well, well
         well = ~cover & (cover << 1 | 1) & (cover >> 1 | right) & full
         deeper_well &= well
-        edges = (row << 1 | 1) ^ (row | full + 1)
+        edges = (row << 1 | 1) ^ (row | (full + 1))
         shape += count_in_lanes(holes, edges, row ^ above, (cover ^ cover >> 1) & full >> 2)
         wells += count_in_lanes(well & ~right, deep & well & ~right, well & right, cover & right)
         rows_with_holes += holes != 0

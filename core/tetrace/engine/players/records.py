@@ -2,8 +2,8 @@
 
 from typing import Annotated, Protocol
 
-from tetrace.engine import chance
-from tetrace.engine.records import COUNT, LONG, Int, Ints
+from tetrace.engine.compile.records import COUNT, LONG, Int, Ints
+from tetrace.engine.parts import rng
 
 CHOICES = 16  # of the random player
 FEATURES = 14  # that the bot weighs
@@ -35,7 +35,7 @@ class Style(Protocol):
 class Mind(Protocol):
     """One player in one game."""
 
-    luck: Annotated[int, chance.STATE]
+    luck: Annotated[int, rng.STATE]
     frames_left: Annotated[int, COUNT]
     seed: Annotated[int, COUNT]  # of the game that it is playing, after a restart
     keys: int

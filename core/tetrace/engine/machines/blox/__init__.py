@@ -1,8 +1,8 @@
 """Blox (Fielding Johnston, 2013), as its program behaves. A frame is one tick of its logic."""
 
-from tetrace.engine.machine import Machine
-from tetrace.engine.machines.blox import frame, hints, look, randomizer, records, scoring, trace
-from tetrace.engine.supply import encode_piece
+from tetrace.engine.contract.machine import Machine
+from tetrace.engine.machines.blox import frame, look, randomizer, records, scoring, trace, traits
+from tetrace.engine.parts.supply import encode_piece
 
 MACHINE = Machine(
     name="blox",
@@ -20,6 +20,5 @@ MACHINE = Machine(
     score_move=scoring.score_move,
     columns=trace.columns,
     scene=look.scene,
-    steering=hints.steering,
-    scoring=hints.scoring,
+    traits=traits.TRAITS,
 )

@@ -1,9 +1,6 @@
 """The start of a game, and one tick: presses, repeats, then gravity and locking."""
 
-from tetrace.engine.board import land
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT
-from tetrace.engine.jit import at, inner, rarely, wide
-from tetrace.engine.ledger import TOP_OUT, Log, note, reason
+from tetrace.engine.compile.jit import at, inner, rarely, wide
 from tetrace.engine.machines.blox.piece import descend, press, repeat, spawn
 from tetrace.engine.machines.blox.randomizer import deal
 from tetrace.engine.machines.blox.records import (
@@ -17,7 +14,10 @@ from tetrace.engine.machines.blox.records import (
     State,
 )
 from tetrace.engine.machines.blox.scoring import faster, score_rows
-from tetrace.engine.marks import copy_row, remove_marked_row, set_row, stamp_marked
+from tetrace.engine.parts.board import land
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT
+from tetrace.engine.parts.colours import copy_row, remove_coloured_row, set_row, stamp_coloured
+from tetrace.engine.parts.ledger import TOP_OUT, Log, note, reason
 
 FULL_ROW = (1 << WIDTH) - 1
 
@@ -50,7 +50,7 @@ def clear_rows(s: State, log: Log) -> int:
     cleared = 0
     for row in range(STORED + 1, ABOVE + HEIGHT):
         if s.rows[at(row)] == FULL_ROW:
-            remove_marked_row(s, row, STORED)
+            remove_coloured_row(s, row, STORED)
             copy_row(s, STORED + 1, STORED)
             cleared += 1
     if cleared and s.rows[STORED]:
@@ -68,7 +68,7 @@ def top_out(s: State, log: Log) -> None:
 def lock(s: State, r: Rules, log: Log) -> None:
     """Lock, clear, score and spawn, all at once."""
     land(s)
-    stamp_marked(s, r)
+    stamp_coloured(s, r)
     cleared = clear_rows(s, log)
     if cleared:
         score_rows(s, r, log, cleared)

@@ -1,9 +1,9 @@
 """The picture of a tick of Blox, in colours of our own."""
 
-from tetrace.engine import marks, previews
-from tetrace.engine.board import cells_of
+from tetrace.engine.contract.scene import Figure, Look, Scene, Tile
 from tetrace.engine.machines.blox.records import NO_PIECE, Rules, State
-from tetrace.engine.scene import Figure, Look, Scene, Tile
+from tetrace.engine.parts import colours, previews
+from tetrace.engine.parts.board import cells_of
 
 _COLOURS = (  # in the order of PIECES, and then a given board's
     *((170, 118, 204), (84, 128, 214), (222, 92, 88), (236, 204, 92)),
@@ -23,7 +23,7 @@ def scene(s: State, r: Rules) -> Scene:
     piece = Figure(cells_of(r, s.piece, s.turn, s.x, s.y), int(s.piece) + 1)
     return Scene(
         look=LOOK,
-        field=marks.tile_grid(s, r),
+        field=colours.tile_grid(s, r),
         piece=None if s.over else piece,
         previews=previews.figures(s, r),
         has_hold=True,

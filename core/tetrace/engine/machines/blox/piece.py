@@ -1,14 +1,14 @@
 """What the keys do to the piece."""
 
-from tetrace.engine import srs
-from tetrace.engine.board import fits, room_below
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B
-from tetrace.engine.common import O
-from tetrace.engine.jit import inner, wide
-from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.compile.jit import inner, wide
+from tetrace.engine.contract.common import O
 from tetrace.engine.machines.blox.randomizer import deal
 from tetrace.engine.machines.blox.records import NO_PIECE, SPAWN_X, SPAWN_Y, Rules, State
 from tetrace.engine.machines.blox.scoring import score_drop
+from tetrace.engine.parts import srs
+from tetrace.engine.parts.board import fits, room_below
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B
+from tetrace.engine.parts.ledger import Log, note, reason
 
 REPEATING = (DOWN, LEFT, RIGHT)  # in the order of their repeats
 
@@ -57,7 +57,7 @@ def nudge(s: State, r: Rules, button: int, log: Log) -> None:
 def rotate(s: State, r: Rules, direction: int, log: Log) -> None:
     """Turn. The program picks the kicks by its count of turns, not by how the piece lies."""
     turn, believed = srs.turned(s.turn, direction), wide(s.net_turns) & 3
-    swapped = r.swapped_kicks != 0 and direction == srs.COUNTER_CLOCKWISE and believed & 1 == 1
+    swapped = r.swapped_kicks != 0 and direction == srs.COUNTER_CLOCKWISE and (believed & 1) == 1
     for test in range(srs.TESTS):
         if test == 1:
             if r.lost_kicks and s.net_turns < 0 and believed:
@@ -105,7 +105,7 @@ def press(s: State, r: Rules, pressed: int, log: Log) -> None:
 def repeat(s: State, r: Rules, keys: int, elapsed: int, log: Log) -> None:
     """Run the repeat timers. They go on after a hard drop, and from piece to piece."""
     for index in range(len(REPEATING)):
-        timer = wide(s.repeat_timers[index]) * (keys & REPEATING[index] != 0)
+        timer = wide(s.repeat_timers[index]) * ((keys & REPEATING[index]) != 0)
         s.repeat_timers[index] = max(timer - elapsed, 0)
         if (timer > 0) & (timer <= elapsed):
             s.repeat_timers[index] = r.repeat_ms

@@ -1,10 +1,10 @@
 """A 7-bag with a biased shuffle, drawn from the Mac's `rand`."""
 
-from tetrace.engine.common import I, J, L, O, S, T, Z
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import I, J, L, O, S, T, Z
 from tetrace.engine.machines.blox.records import Rules, State
-from tetrace.engine.previews import move_up
-from tetrace.engine.supply import PIECE_LIST, take
+from tetrace.engine.parts.previews import move_up
+from tetrace.engine.parts.supply import PIECE_LIST, take
 
 ORDER = (I, J, L, O, S, T, Z)
 MULTIPLIER, MODULUS = 16807, (1 << 31) - 1

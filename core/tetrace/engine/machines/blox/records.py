@@ -2,12 +2,13 @@
 
 from typing import Annotated, Protocol
 
-from tetrace.engine import board, common, marks, previews, srs
-from tetrace.engine.buttons import DOWN, SELECT, UP, A, B
-from tetrace.engine.common import TURNS
-from tetrace.engine.marks import marks_field
-from tetrace.engine.records import FLAG, Int, Ints
-from tetrace.engine.schema import RANDOMIZER, SCORING, TIMING, Flag, Number, Rule, Table
+from tetrace.engine.compile.records import FLAG, Int, Ints
+from tetrace.engine.contract import common
+from tetrace.engine.contract.common import TURNS
+from tetrace.engine.contract.schema import RANDOMIZER, SCORING, TIMING, Flag, Number, Rule, Table
+from tetrace.engine.parts import board, colours, previews, srs
+from tetrace.engine.parts.buttons import DOWN, SELECT, UP, A, B
+from tetrace.engine.parts.colours import colours_field
 
 WIDTH, HEIGHT = 10, 20
 ABOVE = 8  # the program's two hidden rows, and the empty space that kicks can reach above them
@@ -19,7 +20,7 @@ LONGEST = 60_000
 TIME = Int(0, 1 << 30)
 
 
-class State(marks.State, previews.State, Protocol):
+class State(colours.State, previews.State, Protocol):
     """One game."""
 
     goal: Annotated[int, Int(0)]  # the credit still needed
@@ -43,7 +44,7 @@ class State(marks.State, previews.State, Protocol):
     bag_left: Annotated[int, Int(0, 7)]
 
     rows: Annotated[Ints, board.rows_field(ABOVE + HEIGHT)]
-    marks: Annotated[Ints, marks_field(ABOVE + HEIGHT)]
+    marks: Annotated[Ints, colours_field(ABOVE + HEIGHT)]
 
 
 MS = Number(1, LONGEST)

@@ -1,9 +1,9 @@
 """Points, goal and level."""
 
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, count_clear, note, pay, reason
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.moves import MOST_EARLIER_ROWS, Move, accept
 from tetrace.engine.machines.blox.records import HEIGHT, Rules, State
-from tetrace.engine.moves import MOST_EARLIER_ROWS, Move, accept
+from tetrace.engine.parts.ledger import Log, count_clear, note, pay, reason
 
 TETRIS = 4
 

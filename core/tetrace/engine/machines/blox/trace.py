@@ -1,9 +1,9 @@
 """The columns of Blox's traces. Their rows count from the upper hidden one."""
 
-from tetrace.engine import columns as text
-from tetrace.engine.common import PIECES
+from tetrace.engine.compile.records import Records
+from tetrace.engine.contract import columns as text
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.blox.records import ABOVE, HEIGHT, STORED, Rules
-from tetrace.engine.records import Records
 
 
 def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:

@@ -1,9 +1,9 @@
 """Tetris for the Famicom (Bullet-Proof Software, 1988), from the spawn of its first piece."""
 
-from tetrace.engine import chance
-from tetrace.engine.machine import Machine
-from tetrace.engine.machines.bps import frame, hints, look, records, stages, trace
-from tetrace.engine.supply import numbers_up_to
+from tetrace.engine.contract.machine import Machine
+from tetrace.engine.machines.bps import frame, look, records, stages, trace, traits
+from tetrace.engine.parts import rng
+from tetrace.engine.parts.supply import numbers_up_to
 
 MACHINE = Machine(
     name="bps",
@@ -11,7 +11,7 @@ MACHINE = Machine(
     rules=records.Rules,
     facts=records.FACTS,
     first_row=1,
-    seeds=range(chance.MASK + 1),
+    seeds=range(rng.MASK + 1),
     default_seed=0,
     supplies={
         "pieces": trace.encode_draw,
@@ -26,8 +26,7 @@ MACHINE = Machine(
     score_move=stages.score_move,
     columns=trace.columns,
     scene=look.scene,
-    steering=hints.steering,
-    scoring=hints.scoring,
+    traits=traits.TRAITS,
     restore=trace.restore,
     options_in=trace.options_in,
     check=trace.check,

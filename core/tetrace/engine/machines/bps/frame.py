@@ -1,9 +1,6 @@
 """One frame. The program does one thing at a time, so each phase is a wait for its own end."""
 
-from tetrace.engine.board import fits
-from tetrace.engine.buttons import SELECT, START
-from tetrace.engine.jit import inner, rarely, wide
-from tetrace.engine.ledger import Log, reason, warn
+from tetrace.engine.compile.jit import inner, rarely, wide
 from tetrace.engine.machines.bps.play import control, remove_rows
 from tetrace.engine.machines.bps.records import (
     ENTRY,
@@ -31,6 +28,9 @@ from tetrace.engine.machines.bps.stages import (
     set_up,
     spawn,
 )
+from tetrace.engine.parts.board import fits
+from tetrace.engine.parts.buttons import SELECT, START
+from tetrace.engine.parts.ledger import Log, reason, warn
 
 COUNTED_AFTER, REMOVED_BEFORE = 6, 6  # frames from the start of a clear, and to its end
 TOPOUT_FRAMES = 213
@@ -66,7 +66,7 @@ def warn_of_races(s: State, log: Log) -> None:
 def pause_is_over(s: State, keys: int) -> bool:
     if s.part == RESUMING:
         return True
-    if keys & (START | SELECT) == START if s.part == AWAITING_START else keys == 0:
+    if (keys & (START | SELECT)) == START if s.part == AWAITING_START else keys == 0:
         s.part += 1
         s.wait = RESUME_FRAMES if s.part == RESUMING else 0
     return False

@@ -1,10 +1,10 @@
 """The picture of a Famicom frame, in colours of our own, with the bank beside the score."""
 
-from tetrace.engine.board import cells_of
+from tetrace.engine.contract.scene import Colour, Figure, Look, Scene, Tile
 from tetrace.engine.machines.bps import records
 from tetrace.engine.machines.bps.records import Rules, State
-from tetrace.engine.marks import tile_grid
-from tetrace.engine.scene import Colour, Figure, Look, Scene, Tile
+from tetrace.engine.parts.board import cells_of
+from tetrace.engine.parts.colours import tile_grid
 
 CREAM = (252, 240, 208)
 COLOURS: tuple[Colour, ...] = (

@@ -1,10 +1,7 @@
 """An active frame: the fall, and then at most one button. Nearly every move stalls the game."""
 
-from tetrace.engine.board import fits, land
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, START, A
-from tetrace.engine.common import TURNS
-from tetrace.engine.jit import inner, rarely, wide
-from tetrace.engine.ledger import Log
+from tetrace.engine.compile.jit import inner, rarely, wide
+from tetrace.engine.contract.common import TURNS
 from tetrace.engine.machines.bps.records import (
     DAS_CHARGED,
     DAS_IDLE,
@@ -21,7 +18,10 @@ from tetrace.engine.machines.bps.records import (
     row_frames,
 )
 from tetrace.engine.machines.bps.scoring import count_drop
-from tetrace.engine.marks import copy_row, set_row, stamp_marked
+from tetrace.engine.parts.board import fits, land
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, START, A
+from tetrace.engine.parts.colours import copy_row, set_row, stamp_coloured
+from tetrace.engine.parts.ledger import Log
 
 MOVE_STALL = 2
 SELECT_FRAMES, PAUSE_FRAMES = 2, 9
@@ -67,9 +67,9 @@ def obey(s: State, r: Rules, keys: int) -> bool:
         begin(s, PAUSED, PAUSE_FRAMES)
     elif keys & DOWN and s.may_turn:
         s.may_turn, s.may_drop = 0, 1
-        turn = s.turn + 1 & TURNS - 1
+        turn = (s.turn + 1) & (TURNS - 1)
         if not fits(s, r, turn, wide(s.x), wide(s.y)):
-            return keys & A != 0  # the buttons are read again at once
+            return (keys & A) != 0  # the buttons are read again at once
         s.turn = turn
         stall(s, MOVE_STALL)
     return False
@@ -87,7 +87,7 @@ def hard_drop(s: State, r: Rules, log: Log) -> None:
 
 @inner
 def lock(s: State, r: Rules) -> None:
-    stamp_marked(s, r)
+    stamp_coloured(s, r)
     land(s)
     full = 0
     for row in range(HEIGHT):

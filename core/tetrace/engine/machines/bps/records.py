@@ -2,12 +2,22 @@
 
 from typing import Annotated, Protocol
 
-from tetrace.engine import board, chance, common, marks
-from tetrace.engine.buttons import DOWN, A
-from tetrace.engine.common import TURN
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.records import BYTE, COUNT, FLAG, Int, Ints
-from tetrace.engine.schema import OPTION, RANDOMIZER, SCORING, TIMING, Flag, Number, Rule, Table
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.compile.records import BYTE, COUNT, FLAG, Int, Ints
+from tetrace.engine.contract import common
+from tetrace.engine.contract.common import TURN
+from tetrace.engine.contract.schema import (
+    OPTION,
+    RANDOMIZER,
+    SCORING,
+    TIMING,
+    Flag,
+    Number,
+    Rule,
+    Table,
+)
+from tetrace.engine.parts import board, colours, rng
+from tetrace.engine.parts.buttons import DOWN, A
 from tetrace.errors import TetraceError
 
 WIDTH, HEIGHT = 10, 20
@@ -41,7 +51,7 @@ SHAPES = {  # in anticlockwise order, in a box of 4 x 4
 }
 
 
-class State(marks.State, Protocol):
+class State(colours.State, Protocol):
     """Everything the console remembers that has any effect on play. `level` is the stage."""
 
     phase: Annotated[int, Int(0, OVER)]
@@ -61,7 +71,7 @@ class State(marks.State, Protocol):
     level: Annotated[int, Int(0, STAGES - 1)]
     round_number: Annotated[int, Int(0, ROUNDS - 1)]
     lives: Annotated[int, BYTE]
-    rng: Annotated[int, chance.STATE]
+    rng: Annotated[int, rng.STATE]
     adrift: Annotated[int, FLAG]  # the state was given, and no draw has been warned of yet
 
     unpaid: Annotated[Ints, Int(0, 1 << 30, (len(HEADINGS),))]
@@ -72,7 +82,7 @@ class State(marks.State, Protocol):
     digits_due: Annotated[int, Int(-4, 255)]  # to be drawn before its next step
 
     rows: Annotated[Ints, board.rows_field(HEIGHT)]
-    marks: Annotated[Ints, marks.marks_field(HEIGHT)]
+    marks: Annotated[Ints, colours.colours_field(HEIGHT)]
 
 
 FRAMES = Number(1, 255)

@@ -1,7 +1,6 @@
 """The bank and the tally. Play only counts; the score moves when a stage or a life ends."""
 
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, bank, count_clear, note, pay, pay_from_bank, reason, warn
+from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.machines.bps.records import (
     ALL_PAID,
     CLEAR_STEP,
@@ -12,6 +11,16 @@ from tetrace.engine.machines.bps.records import (
     Rules,
     State,
     begin,
+)
+from tetrace.engine.parts.ledger import (
+    Log,
+    bank,
+    count_clear,
+    note,
+    pay,
+    pay_from_bank,
+    reason,
+    warn,
 )
 
 DIGITS_A_FRAME = 4

@@ -4,11 +4,9 @@ The program steps its random bits dozens of times a frame, as often as its loop 
 So all that is random comes from supplied lists, or else from a fair generator.
 """
 
-from tetrace.engine import chance
-from tetrace.engine.common import POSES, TURNS
-from tetrace.engine.garbage import make_garbage
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import TOP_OUT, Log, note, reason, warn
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import POSES, TURNS
+from tetrace.engine.contract.moves import LIFE_LOST, STAGE_CLEAR, Move, accept
 from tetrace.engine.machines.bps.records import (
     ENTRY,
     GARBAGE_FRAMES_LIST,
@@ -33,9 +31,11 @@ from tetrace.engine.machines.bps.scoring import (
     stage_is_clear,
     tally_at_once,
 )
-from tetrace.engine.marks import copy_row, set_row
-from tetrace.engine.moves import LIFE_LOST, STAGE_CLEAR, Move, accept
-from tetrace.engine.supply import PIECE_LIST, take
+from tetrace.engine.parts import rng
+from tetrace.engine.parts.colours import copy_row, set_row
+from tetrace.engine.parts.garbage import make_garbage
+from tetrace.engine.parts.ledger import TOP_OUT, Log, note, reason, warn
+from tetrace.engine.parts.supply import PIECE_LIST, take
 
 LONGEST_DROP = 17
 
@@ -66,8 +66,8 @@ def draw(s: State, r: Rules, log: Log) -> None:
     if r.supplied[PIECE_LIST]:
         pose = take(s, r, PIECE_LIST)
     else:
-        s.rng = chance.following(s.rng)
-        pose = chance.below(s.rng, POSES)
+        s.rng = rng.next_state(s.rng)
+        pose = rng.randrange(s.rng, POSES)
         if s.adrift:
             s.adrift = 0
             warn(s, log, ADRIFT)
@@ -114,7 +114,7 @@ def carry_over(s: State, r: Rules) -> None:
 @inner
 def start(s: State, r: Rules, seed: int, log: Log) -> None:
     """A game whose first piece has just spawned."""
-    s.rng, s.round_number, s.lives, s.preview = chance.scramble(seed), r.round_, r.lives, 1
+    s.rng, s.round_number, s.lives, s.preview = rng.scramble(seed), r.round_, r.lives, 1
     if stack_top(s) == HEIGHT:
         new_garbage(s, r)
     draw(s, r, log)

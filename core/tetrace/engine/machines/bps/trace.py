@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tetrace.engine import columns as text
-from tetrace.engine.buttons import LEFT, RIGHT
-from tetrace.engine.common import PIECES, TURNS
+from tetrace.engine.compile.records import Records, annotations
+from tetrace.engine.contract import columns as text
+from tetrace.engine.contract.common import PIECES, TURNS
 from tetrace.engine.machines.bps import records
 from tetrace.engine.machines.bps.records import HEADINGS, HEIGHT, LIST_BITS, Rules, State
 from tetrace.engine.machines.bps.scoring import bank_of
-from tetrace.engine.records import Records, annotations, whole
-from tetrace.engine.supply import piece_number
-from tetrace.errors import TetraceError, quote
+from tetrace.engine.parts.buttons import LEFT, RIGHT
+from tetrace.engine.parts.supply import piece_number
+from tetrace.errors import TetraceError, quote, require_int
 
 _DAS_WORDS = {"idle": records.DAS_IDLE, "charged": records.DAS_CHARGED}
 _DAS_SPELLINGS = {das: word for word, das in _DAS_WORDS.items()}
@@ -25,7 +25,7 @@ _OTHER_KEYS = (
 def encode_draw(entry: Any) -> list[int]:
     """A piece and its orientation, such as `["T", 2]`; a letter alone is in orientation 0."""
     letter, turn = entry if isinstance(entry, list | tuple) and len(entry) == 2 else (entry, 0)
-    return [piece_number(letter) * TURNS + whole("its orientation", turn, 0, TURNS - 1)]
+    return [piece_number(letter) * TURNS + require_int("its orientation", turn, 0, TURNS - 1)]
 
 
 def encode_board(entry: Any) -> list[int]:
@@ -35,7 +35,7 @@ def encode_board(entry: Any) -> list[int]:
 
 def encode_interlude(entry: Any) -> list[int]:
     """The frames of an interlude. The last round's can last any time."""
-    return list(divmod(whole("it", entry, 1, (1 << 2 * LIST_BITS) - 1), 1 << LIST_BITS))
+    return list(divmod(require_int("it", entry, 1, (1 << 2 * LIST_BITS) - 1), 1 << LIST_BITS))
 
 
 def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
@@ -43,7 +43,7 @@ def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
     phase, shown = tape["phase"], tape["shown"] == 1
     rows = tape["rows"][:, :HEIGHT]
     changed = text.differs(rows, before["rows"][:, :HEIGHT]) | (before["frame"] == 0)
-    shifting = (phase <= records.STALLED) & (tape["buttons"] & (LEFT | RIGHT) != 0)
+    shifting = (phase <= records.STALLED) & ((tape["buttons"] & (LEFT | RIGHT)) != 0)
     das = text.spell(tape["das"], lambda das: _DAS_SPELLINGS.get(das, str(das)))
     return {
         "phase": text.named(phase, records.PHASES),
@@ -75,7 +75,7 @@ def restore(s: Any, r: Rules, given: Mapping[str, Any]) -> None:
     """Take on a state in which a piece has spawned. Keys that are left out are as in a new game."""
 
     def number(name: str, default: int, low: int, high: int) -> int:
-        return whole(name, given.get(name, default), low, int(high))
+        return require_int(name, given.get(name, default), low, int(high))
 
     text.refuse_others(given, _PLAIN_NUMBERS + _OTHER_KEYS)
     text.read_name("phase", given["phase"], ["entry"])
@@ -95,7 +95,7 @@ def restore(s: Any, r: Rules, given: Mapping[str, Any]) -> None:
     das = given.get("das", "idle")
     if isinstance(das, str) and das not in _DAS_WORDS:
         raise TetraceError(f"das must be idle, charged or a number, not {quote(das)}")
-    s.das = _DAS_WORDS[das] if isinstance(das, str) else whole("das", das, 1, 255)
+    s.das = _DAS_WORDS[das] if isinstance(das, str) else require_int("das", das, 1, 255)
     if "board" in given:
         s.rows[:HEIGHT] = text.read_rows("board", given["board"], HEIGHT)
     s.adrift = 1

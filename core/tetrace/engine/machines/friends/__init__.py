@@ -1,8 +1,8 @@
 """Tetris Friends Marathon, whose program runs on a clock of milliseconds and not on frames."""
 
-from tetrace.engine.machine import Machine
-from tetrace.engine.machines.friends import clock, hints, look, records, scoring, trace
-from tetrace.engine.supply import encode_piece
+from tetrace.engine.contract.machine import Machine
+from tetrace.engine.machines.friends import clock, look, records, scoring, trace, traits
+from tetrace.engine.parts.supply import encode_piece
 
 MACHINE = Machine(
     name="friends",
@@ -20,6 +20,5 @@ MACHINE = Machine(
     score_move=scoring.score_move,
     columns=trace.columns,
     scene=look.scene,
-    steering=hints.steering,
-    scoring=hints.scoring,
+    traits=traits.TRAITS,
 )

@@ -4,12 +4,9 @@ The game is always in one phase, which has a duration. A step changes phase, or 
 has no duration, or spends time; only the last kind acts on keys.
 """
 
-from tetrace.engine import srs
-from tetrace.engine.board import land
-from tetrace.engine.buttons import DOWN
-from tetrace.engine.common import TURNS, T
-from tetrace.engine.jit import at, inner, rarely, wide
-from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.compile.jit import at, inner, rarely, wide
+from tetrace.engine.contract.common import TURNS, T
+from tetrace.engine.contract.moves import NO_SPIN
 from tetrace.engine.machines.friends.piece import (
     act,
     auto_shift,
@@ -19,7 +16,7 @@ from tetrace.engine.machines.friends.piece import (
     take_in,
     top_out,
 )
-from tetrace.engine.machines.friends.randomizer import deal, sow
+from tetrace.engine.machines.friends.randomizer import deal, seed_rng
 from tetrace.engine.machines.friends.records import (
     ABOVE,
     COLLAPSE,
@@ -40,8 +37,11 @@ from tetrace.engine.machines.friends.records import (
     State,
 )
 from tetrace.engine.machines.friends.scoring import close_piece, level_index, score_drop, score_rows
-from tetrace.engine.marks import remove_marked_row, stamp_marked
-from tetrace.engine.moves import NO_SPIN
+from tetrace.engine.parts import srs
+from tetrace.engine.parts.board import land
+from tetrace.engine.parts.buttons import DOWN
+from tetrace.engine.parts.colours import remove_coloured_row, stamp_coloured
+from tetrace.engine.parts.ledger import Log, note, reason
 
 FULL_ROW = (1 << WIDTH) - 1
 
@@ -51,7 +51,7 @@ START = reason("Marathon from level {a}", kind="start")
 @inner
 def start(s: State, r: Rules, seed: int, log: Log) -> None:
     """A game in the entry phase of its first piece."""
-    sow(s, seed)
+    seed_rng(s, seed)
     for _ in range(PREVIEWS):
         deal(s, r)
     s.hold, s.goal = NO_PIECE, r.goals[level_index(s)]
@@ -93,7 +93,7 @@ def lock(s: State, r: Rules, log: Log) -> bool:
     s.spin = NO_SPIN
     if s.piece == T and s.last_move != MOVED:
         s.spin = srs.t_spin(s, r, True, s.last_move == LAST_KICK)
-    stamp_marked(s, r)
+    stamp_coloured(s, r)
     s.shown = s.hold_used = 0
     if s.y + HEIGHT <= r.max_y[at(s.piece * TURNS + s.turn)]:  # wholly above the visible rows
         top_out(s, log)
@@ -108,7 +108,7 @@ def remove_full_rows(s: State) -> int:
     cleared = 0
     for row in range(ABOVE + HEIGHT):
         if s.rows[row] == FULL_ROW:
-            remove_marked_row(s, row, 0)
+            remove_coloured_row(s, row, 0)
             cleared += 1
     return cleared
 

@@ -1,9 +1,9 @@
 """The picture of a frame of Tetris Friends, in the guideline's colours."""
 
-from tetrace.engine import marks, previews
-from tetrace.engine.board import cells_of, ghost_cells
+from tetrace.engine.contract.scene import Figure, Look, Scene, Tile
 from tetrace.engine.machines.friends.records import NO_PIECE, Rules, State
-from tetrace.engine.scene import Figure, Look, Scene, Tile
+from tetrace.engine.parts import colours, previews
+from tetrace.engine.parts.board import cells_of, ghost_cells
 
 _COLOURS = (  # in the order of PIECES, and then a given board's
     *((184, 56, 168), (48, 88, 216), (226, 40, 64), (244, 192, 32)),
@@ -23,7 +23,7 @@ def scene(s: State, r: Rules) -> Scene:
     tile = int(s.piece) + 1
     return Scene(
         look=LOOK,
-        field=marks.tile_grid(s, r),
+        field=colours.tile_grid(s, r),
         piece=Figure(cells_of(r, s.piece, s.turn, s.x, s.y), tile) if s.shown else None,
         ghost=Figure(ghost_cells(s, r), tile) if s.active else None,
         previews=previews.figures(s, r),

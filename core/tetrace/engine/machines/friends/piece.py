@@ -1,11 +1,7 @@
 """The piece in play: its spawn, and what the keys do to it."""
 
-from tetrace.engine import srs
-from tetrace.engine.board import fits, land, room_below
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B
-from tetrace.engine.common import I, O
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import TOP_OUT, Log, note
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import I, O
 from tetrace.engine.machines.friends.records import (
     ENTRY,
     FALLING,
@@ -20,6 +16,10 @@ from tetrace.engine.machines.friends.records import (
     State,
 )
 from tetrace.engine.machines.friends.scoring import score_drop
+from tetrace.engine.parts import srs
+from tetrace.engine.parts.board import fits, land, room_below
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B
+from tetrace.engine.parts.ledger import TOP_OUT, Log, note
 
 I_PIVOT_ROWS, O_PIVOT_ROWS = (1, 1, 2, 2), (1, 0, 0, 1)  # in the box, by turn; the others' is 1
 

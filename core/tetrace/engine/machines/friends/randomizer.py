@@ -1,10 +1,10 @@
 """A 7-bag, filled by drawing until a new piece turns up."""
 
-from tetrace.engine.common import I, J, L, O, S, T, Z
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import I, J, L, O, S, T, Z
 from tetrace.engine.machines.friends.records import WORDS, Rules, State
-from tetrace.engine.previews import move_up
-from tetrace.engine.supply import PIECE_LIST, take
+from tetrace.engine.parts.previews import move_up
+from tetrace.engine.parts.supply import PIECE_LIST, take
 
 ORDER = (Z, L, O, S, I, J, T)
 WHOLE_BAG = (1 << len(ORDER)) - 1
@@ -16,7 +16,7 @@ MOST_TRIES = 4096  # no seed comes near it, but a saved game's words could be st
 @inner
 def rotated(word: int, places: int) -> int:
     """A 16-bit left rotation."""
-    return (wide(word) << places | word >> 16 - places) & 0xFFFF
+    return (wide(word) << places | word >> (16 - places)) & 0xFFFF
 
 
 @inner
@@ -24,19 +24,19 @@ def number(s: State) -> int:
     """One draw, from 0 to 2,047."""
     first = wide(s.rng_index)
     second = first + LAG if first + LAG < WORDS else first + LAG - WORDS
-    word = rotated(s.rng[at(first)], 3) + rotated(s.rng[at(second)], 5) & 0xFFFF
+    word = (rotated(s.rng[at(first)], 3) + rotated(s.rng[at(second)], 5)) & 0xFFFF
     s.rng[at(first)] = word
     s.rng_index = first - 1 if first else WORDS - 1
     return word & 0x7FF
 
 
 @inner
-def sow(s: State, seed: int) -> None:
+def seed_rng(s: State, seed: int) -> None:
     """Start the generator."""
     word = wide(seed)
     for index in range(WORDS):
         s.rng[index] = word
-        word = rotated(word, 5) + 97 & 0xFFFF
+        word = (rotated(word, 5) + 97) & 0xFFFF
     for _ in range(WARM_UP):
         number(s)
 

@@ -2,13 +2,14 @@
 
 from typing import Annotated, Protocol
 
-from tetrace.engine import board, clears, common, marks, previews, srs
-from tetrace.engine.buttons import DOWN, SELECT, UP, A, B
-from tetrace.engine.common import PLACE
-from tetrace.engine.marks import marks_field
-from tetrace.engine.moves import FULL_SPIN
-from tetrace.engine.records import BYTE, FLAG, Int, Ints
-from tetrace.engine.schema import RANDOMIZER, SCORING, TIMING, Flag, Number, Rule, Table
+from tetrace.engine.compile.records import BYTE, FLAG, Int, Ints
+from tetrace.engine.contract import common
+from tetrace.engine.contract.common import PLACE
+from tetrace.engine.contract.moves import FULL_SPIN
+from tetrace.engine.contract.schema import RANDOMIZER, SCORING, TIMING, Flag, Number, Rule, Table
+from tetrace.engine.parts import board, clears, colours, previews, srs
+from tetrace.engine.parts.buttons import DOWN, SELECT, UP, A, B
+from tetrace.engine.parts.colours import colours_field
 
 WIDTH, HEIGHT, ABOVE = 10, 20, 20
 PREVIEWS = 5
@@ -29,7 +30,7 @@ MOVED, TURNED, LAST_KICK = range(3)  # the piece's last movement
 TIME = Int(0, LONGEST_MS * MS)
 
 
-class State(clears.State, marks.State, previews.State, Protocol):
+class State(clears.State, colours.State, previews.State, Protocol):
     """One game."""
 
     budget: Annotated[int, Int(0, STEP + LONGEST_FRAME_MS * MS)]  # time not yet spent
@@ -56,7 +57,7 @@ class State(clears.State, marks.State, previews.State, Protocol):
     dealt: Annotated[int, Int(0, 127)]  # from this bag, a bit for each piece
 
     rows: Annotated[Ints, board.rows_field(ABOVE + HEIGHT)]
-    marks: Annotated[Ints, marks_field(ABOVE + HEIGHT)]
+    marks: Annotated[Ints, colours_field(ABOVE + HEIGHT)]
 
 
 TIME_MS = Number(1, LONGEST_MS)

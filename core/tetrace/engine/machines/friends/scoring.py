@@ -1,10 +1,10 @@
 """Points, goal and level. A piece is scored in two parts, with the collapse between them."""
 
-from tetrace.engine import clears
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import WON, Log, count_clear, note, pay_more, reason
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.moves import MINI_SPIN, MOST_EARLIER_ROWS, Move, accept
 from tetrace.engine.machines.friends.records import COMBOS, HEIGHT, LEVELS, Rules, State
-from tetrace.engine.moves import MINI_SPIN, MOST_EARLIER_ROWS, Move, accept
+from tetrace.engine.parts import clears
+from tetrace.engine.parts.ledger import WON, Log, count_clear, note, pay_more, reason
 
 CREDIT_POINTS = 100
 

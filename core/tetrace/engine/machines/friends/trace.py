@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tetrace.engine import columns as text
-from tetrace.engine.common import PIECES
+from tetrace.engine.compile.records import Records
+from tetrace.engine.contract import columns as text
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.friends.records import ABOVE, HEIGHT, NO_CHANGE, PHASES, Rules
-from tetrace.engine.records import Records
 
 
 def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:

@@ -1,8 +1,8 @@
 """Tetris for the Game Boy (Nintendo, 1989), versions 1.0 and 1.1, from the first frame of play."""
 
-from tetrace.engine.machine import Machine
-from tetrace.engine.machines.gameboy import frame, hints, look, records, scoring, setup, trace
-from tetrace.engine.supply import encode_piece, numbers_up_to
+from tetrace.engine.contract.machine import Machine
+from tetrace.engine.machines.gameboy import frame, look, records, scoring, setup, trace, traits
+from tetrace.engine.parts.supply import encode_piece, numbers_up_to
 
 MACHINE = Machine(
     name="gameboy",
@@ -24,9 +24,7 @@ MACHINE = Machine(
     score_move=scoring.score_move,
     columns=trace.columns,
     scene=look.scene,
-    steering=hints.steering,
-    scoring=hints.scoring,
-    last_chosen="queued",
+    traits=traits.TRAITS,
     restore=trace.restore,
     options_in=trace.options_in,
     check=trace.check,

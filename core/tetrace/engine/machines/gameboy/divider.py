@@ -4,9 +4,8 @@ What the program does with one byte takes a time that depends on the byte, so a 
 the one before it. The numbers here are processor cycles.
 """
 
-from tetrace.engine.common import PIECES
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, reason, warn
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.gameboy.records import (
     A_TYPE,
     ENTROPY_LIST,
@@ -14,7 +13,8 @@ from tetrace.engine.machines.gameboy.records import (
     Rules,
     State,
 )
-from tetrace.engine.supply import PIECE_LIST, take
+from tetrace.engine.parts.ledger import Log, reason, warn
+from tetrace.engine.parts.supply import PIECE_LIST, take
 
 ORDER = "LJIOZST"  # the program's own numbering, on whose bits a refusal depends
 FROM_CODE = tuple(PIECES.index(letter) for letter in ORDER)
@@ -53,12 +53,12 @@ def pick(s: State, r: Rules, counter: int) -> tuple[int, int]:
     both = spawning | TO_CODE[at(s.next)]
     code = 0
     for attempt in range(TRIES):
-        count = read(s, r, ENTROPY_LIST, counter) - 1 & 255
+        count = (read(s, r, ENTROPY_LIST, counter) - 1) & 255
         code = count % 7
         counter += 56 * count - 4 * (count // 7)  # it finds the remainder by counting
         if attempt == TRIES - 1:
             counter -= LAST_TRY_SAVING
-        elif both | code == spawning:
+        elif (both | code) == spawning:
             counter += RETRY_CYCLES
         else:
             break
@@ -90,7 +90,7 @@ def choose_piece(s: State, r: Rules, log: Log) -> int:
     if seeded and s.adrift:
         s.adrift = 0
         warn(s, log, ADRIFT)
-    counter = s.divider + (wide(s.frame) + 1 & COUNTER_MASK) * FRAME_CYCLES
+    counter = s.divider + ((wide(s.frame) + 1) & COUNTER_MASK) * FRAME_CYCLES
     if s.phase == REDRAW:
         counter += printing_cycles(s, r)
     chosen = 0

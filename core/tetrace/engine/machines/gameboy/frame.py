@@ -3,9 +3,7 @@
 A pause stops only the logic, which is the root of most of this game's bugs.
 """
 
-from tetrace.engine.buttons import SELECT, START, A, B
-from tetrace.engine.jit import at, inner, rarely, wide
-from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.compile.jit import at, inner, rarely, wide
 from tetrace.engine.machines.gameboy.divider import choose_piece
 from tetrace.engine.machines.gameboy.play import (
     check_rows,
@@ -42,6 +40,8 @@ from tetrace.engine.machines.gameboy.scoring import (
     unpaid,
     win,
 )
+from tetrace.engine.parts.buttons import SELECT, START, A, B
+from tetrace.engine.parts.ledger import Log, note, reason
 
 RESET_COMBINATION = A | B | SELECT | START
 BLINKS, BLINK_FRAMES, LAST_BLINK_FRAMES = 7, 10, 13
@@ -144,7 +144,7 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
     """Play one frame."""
     if rarely(s.phase >= FINISHED):
         return
-    if rarely(keys & RESET_COMBINATION == RESET_COMBINATION):
+    if rarely((keys & RESET_COMBINATION) == RESET_COMBINATION):
         if not s.over:
             note(log, CONSOLE_RESET)
         s.phase, s.active, s.over = RESET, 0, 1

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tetrace.engine.board import cells_of
+from tetrace.engine.contract.scene import Figure, Look, Scene, Tile
 from tetrace.engine.machines.gameboy import records
 from tetrace.engine.machines.gameboy.play import first_checked
 from tetrace.engine.machines.gameboy.records import ABOVE, B_TYPE, Rules, State
-from tetrace.engine.marks import GARBAGE_TILE, tile_grid
-from tetrace.engine.scene import Figure, Look, Scene, Tile
+from tetrace.engine.parts.board import cells_of
+from tetrace.engine.parts.colours import GARBAGE_TILE, tile_grid
 
 PALE, LIGHT, DARK, DARKEST = (224, 240, 200), (148, 188, 108), (62, 112, 78), (18, 44, 38)
 LOOK = Look(

@@ -1,10 +1,7 @@
 """What buttons and gravity do to a piece, and what its lock does to the board."""
 
-from tetrace.engine.board import fits, land
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, A, B
-from tetrace.engine.common import TURNS
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import TOP_OUT, Log, note, reason
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import TURNS
 from tetrace.engine.machines.gameboy.records import (
     ABOVE,
     ENTRY,
@@ -21,7 +18,10 @@ from tetrace.engine.machines.gameboy.records import (
     State,
 )
 from tetrace.engine.machines.gameboy.scoring import count_rows, forfeit_bank, pay_drop, row_frames
-from tetrace.engine.marks import copy_row, set_row, stamp_marked
+from tetrace.engine.parts.board import fits, land
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, A, B
+from tetrace.engine.parts.colours import copy_row, set_row, stamp_coloured
+from tetrace.engine.parts.ledger import TOP_OUT, Log, note, reason
 
 UNCHECKED_ROWS = 2
 ENTRY_FRAMES = 2
@@ -62,7 +62,7 @@ def is_free(s: State, r: Rules, turn: int, x: int) -> bool:
 def steer(s: State, r: Rules, keys: int, pressed: int, log: Log) -> None:
     """Turn, then shift."""
     if pressed & (A | B):
-        turn = s.turn + (-1 if pressed & B else 1) & TURNS - 1
+        turn = (s.turn + (-1 if pressed & B else 1)) & (TURNS - 1)
         if is_free(s, r, turn, wide(s.x)):
             s.turn = turn
 
@@ -77,7 +77,7 @@ def steer(s: State, r: Rules, keys: int, pressed: int, log: Log) -> None:
     else:
         if s.das == 0:  # as it is only after power-on
             note(log, LONG_SHIFT)
-        s.das = s.das - 1 & 255
+        s.das = (s.das - 1) & 255
         return
     x = s.x + (1 if direction == RIGHT else -1)
     if is_free(s, r, wide(s.turn), x):
@@ -89,7 +89,7 @@ def steer(s: State, r: Rules, keys: int, pressed: int, log: Log) -> None:
 @inner
 def descends(s: State, r: Rules, keys: int, pressed: int) -> bool:
     """Whether soft drop or gravity takes a step. Soft drop holds gravity's count where it is."""
-    if keys & (DOWN | LEFT | RIGHT) == DOWN and (pressed & DOWN or not s.down_latch):
+    if (keys & (DOWN | LEFT | RIGHT)) == DOWN and (pressed & DOWN or not s.down_latch):
         s.down_latch = 0
         if s.phase != FALLING or s.drop_timer:
             return False
@@ -121,7 +121,7 @@ def step_down(s: State, r: Rules, log: Log) -> bool:
 @inner
 def lock(s: State, r: Rules, log: Log) -> None:
     above = s.rows[0]
-    stamp_marked(s, r)
+    stamp_coloured(s, r)
     if s.rows[0] != above:
         note(log, ROW_ABOVE)
     if s.active:

@@ -2,11 +2,10 @@
 
 from typing import Annotated, Protocol
 
-from tetrace.engine import board, common, marks
-from tetrace.engine.buttons import DOWN, A, B
-from tetrace.engine.common import PIECE, PIECES
-from tetrace.engine.records import BYTE, FLAG, Int, Ints
-from tetrace.engine.schema import (
+from tetrace.engine.compile.records import BYTE, FLAG, Int, Ints
+from tetrace.engine.contract import common
+from tetrace.engine.contract.common import PIECE, PIECES
+from tetrace.engine.contract.schema import (
     OPTION,
     RANDOMIZER,
     SCORING,
@@ -17,6 +16,8 @@ from tetrace.engine.schema import (
     Rule,
     Table,
 )
+from tetrace.engine.parts import board, colours
+from tetrace.engine.parts.buttons import DOWN, A, B
 from tetrace.errors import TetraceError
 
 WIDTH, HEIGHT = 10, 18
@@ -53,7 +54,7 @@ SHAPES = {  # in clockwise order from the spawn, with the pivot at column 1 of r
 }
 
 
-class State(marks.State, Protocol):
+class State(colours.State, Protocol):
     """Everything the console remembers that has any effect on play."""
 
     phase: Annotated[int, Int(0, RESET)]
@@ -85,7 +86,7 @@ class State(marks.State, Protocol):
     drop_total: Annotated[int, Int(0, 1 << 30)]
 
     rows: Annotated[Ints, board.rows_field(ABOVE + HEIGHT)]
-    marks: Annotated[Ints, marks.marks_field(ABOVE + HEIGHT)]
+    marks: Annotated[Ints, colours.colours_field(ABOVE + HEIGHT)]
 
 
 FRAMES = Number(1, 255)

@@ -1,8 +1,7 @@
 """Lines, level and score. A-type pays as it goes; B-type banks everything for the tally."""
 
-from tetrace.engine import ledger
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, bank, cap_score, count_clear, note, pay, reason, warn
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.moves import Move, accept
 from tetrace.engine.machines.gameboy.records import (
     A_TYPE,
     B_TYPE,
@@ -17,7 +16,8 @@ from tetrace.engine.machines.gameboy.records import (
     Rules,
     State,
 )
-from tetrace.engine.moves import Move, accept
+from tetrace.engine.parts import ledger
+from tetrace.engine.parts.ledger import Log, bank, cap_score, count_clear, note, pay, reason, warn
 
 LINES_A_LEVEL = 10
 FIRST_LONG_LEVEL = 9

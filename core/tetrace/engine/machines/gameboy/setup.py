@@ -1,8 +1,7 @@
 """A new game: its first three pieces and its garbage, which all follow from one divider value."""
 
-from tetrace.engine.common import L
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import L
 from tetrace.engine.machines.gameboy.divider import COUNTER_MASK, pick, read
 from tetrace.engine.machines.gameboy.play import spawn
 from tetrace.engine.machines.gameboy.records import (
@@ -18,7 +17,8 @@ from tetrace.engine.machines.gameboy.records import (
     State,
 )
 from tetrace.engine.machines.gameboy.scoring import level_price
-from tetrace.engine.supply import PIECE_LIST, take
+from tetrace.engine.parts.ledger import Log, note, reason
+from tetrace.engine.parts.supply import PIECE_LIST, take
 
 OPENING_PICKS = 3
 
@@ -60,7 +60,7 @@ def make_garbage(s: State, r: Rules, counter: int) -> int:
         for column in range(WIDTH):
             byte = read(s, r, GARBAGE_LIST, counter)
             bits |= (byte & 1) << column
-            counter += 88 * ((byte - 1 & 255) // 2) + (SOLID_CELL if byte & 1 else EMPTY_CELL)
+            counter += 88 * (((byte - 1) & 255) // 2) + (SOLID_CELL if byte & 1 else EMPTY_CELL)
         if bits == FULL_ROW:
             bits >>= 1  # the last column is left empty
             counter += OVERRULED_CELL

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from tetrace.engine import columns as text
-from tetrace.engine.buttons import to_keys
-from tetrace.engine.common import PIECES, TURNS
+from tetrace.engine.compile.records import Records, annotations
+from tetrace.engine.contract import columns as text
+from tetrace.engine.contract.common import PIECES, TURNS
 from tetrace.engine.machines.gameboy import records
 from tetrace.engine.machines.gameboy.records import ABOVE, HEIGHT, Rules, State
 from tetrace.engine.machines.gameboy.scoring import bank_of, row_frames
-from tetrace.engine.records import Records, annotations, whole
-from tetrace.errors import TetraceError, place
+from tetrace.engine.parts.buttons import to_keys
+from tetrace.errors import TetraceError, error_context, require_int
 
 _OPTIONS = ("mode", "heart", "height")
 _PLAIN_NUMBERS = (
@@ -69,19 +69,19 @@ def restore(s: Any, r: Rules, given: Mapping[str, Any]) -> None:
     """Take on a state in which a piece is falling. Keys that are left out are as in a new game."""
     text.refuse_others(given, _OPTIONS + _PLAIN_NUMBERS + _OTHER_KEYS)
     text.read_name("phase", given["phase"], ["falling"])
-    whole("step", given.get("step", 0), 0, 0)
+    require_int("step", given.get("step", 0), 0, 0)
     fields = annotations(State)
     text.read_numbers(s, given, {name: fields[name] for name in _PLAIN_NUMBERS})
     if "fall_timer" not in given and r.mode == records.A_TYPE:
         s.fall_timer = row_frames(s, r) - 1
     for name in ("piece", "next", "queued"):
         s[name] = text.read_name(name, given.get(name, PIECES[s[name]]), PIECES)
-    s.turn = whole("orientation", given.get("orientation", 0), 0, TURNS - 1)
-    s.awake = whole("active", given.get("active", 1), 0, 1)
-    s.score = whole("score", given.get("score", 0), 0, int(r.highest_score))
-    s.lines = whole("lines", given.get("lines", s.lines), 0, int(r.highest_lines))
+    s.turn = require_int("orientation", given.get("orientation", 0), 0, TURNS - 1)
+    s.awake = require_int("active", given.get("active", 1), 0, 1)
+    s.score = require_int("score", given.get("score", 0), 0, int(r.highest_score))
+    s.lines = require_int("lines", given.get("lines", s.lines), 0, int(r.highest_lines))
     s.banked = bank_of(s, r)
-    with place("held"):
+    with error_context("held"):
         s.buttons = to_keys(given.get("held", ""))
     if "board" in given:
         s.rows[ABOVE : ABOVE + HEIGHT] = text.read_rows("board", given["board"], HEIGHT)

@@ -1,19 +1,19 @@
 """The general machine: one frame order for the games that are known from descriptions alone."""
 
-from tetrace.engine import chance
-from tetrace.engine.machine import Machine
+from tetrace.engine.contract.machine import Machine
 from tetrace.engine.machines.general import (
     calculator,
     derive,
     falling,
     frame,
-    hints,
     look,
     rules,
     state,
     trace,
+    traits,
 )
-from tetrace.engine.supply import encode_piece
+from tetrace.engine.parts import rng
+from tetrace.engine.parts.supply import encode_piece
 
 MACHINE = Machine(
     name="general",
@@ -21,7 +21,7 @@ MACHINE = Machine(
     rules=rules.Rules,
     facts=rules.FACTS,
     first_row=1,
-    seeds=range(chance.MASK + 1),
+    seeds=range(rng.MASK + 1),
     default_seed=0,
     supplies={"pieces": encode_piece},
     derive=derive.derive,
@@ -31,7 +31,6 @@ MACHINE = Machine(
     score_move=calculator.score_move,
     columns=trace.columns,
     scene=look.scene,
-    steering=hints.steering,
-    scoring=hints.scoring,
+    traits=traits.TRAITS,
     check=trace.check,
 )

@@ -1,15 +1,16 @@
 """The score calculator's events, turned into calls of the functions that a frame calls."""
 
-from tetrace.engine import clears, moves, squares
-from tetrace.engine.board import PIECE_ROWS
-from tetrace.engine.ledger import Log, cap_score
+from tetrace.engine.contract import moves
+from tetrace.engine.contract.moves import LIFE_LOST, MOST_EARLIER_ROWS, STAGE_CLEAR, Move
 from tetrace.engine.machines.general import rules
 from tetrace.engine.machines.general.drops import score_drop, score_soft_rows
 from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.scoring import score_clear
 from tetrace.engine.machines.general.stages import conclude, full_bonus, pay_stage
 from tetrace.engine.machines.general.state import CLEAR, FALLING, STAGE_WON, TOPPED_OUT, State
-from tetrace.engine.moves import LIFE_LOST, MOST_EARLIER_ROWS, STAGE_CLEAR, Move
+from tetrace.engine.parts import clears, squares
+from tetrace.engine.parts.board import PIECE_ROWS
+from tetrace.engine.parts.ledger import Log, cap_score
 from tetrace.errors import TetraceError
 
 _OF_A_PIECE = {"soft", "earlier", "hard", "fall", "height", "hidden", "peeked"}
@@ -52,7 +53,7 @@ def _full_rows(r: Rules, move: Move) -> int:
             raise TetraceError("one piece cannot reach from +row to +top")
     if heights and not 1 <= low <= max(heights) <= r.field_height:
         raise TetraceError(f"the cleared rows must be from 1 to {r.field_height}")
-    return sum(1 << int(r.hidden_rows + r.field_height) - height for height in heights)
+    return sum(1 << (int(r.hidden_rows + r.field_height) - height) for height in heights)
 
 
 def _score_piece(s: State, r: Rules, move: Move, log: Log) -> int:

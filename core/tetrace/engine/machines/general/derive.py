@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from tetrace.engine import board, squares
-from tetrace.engine.buttons import DOWN, SELECT, UP, A, B
-from tetrace.engine.common import PIECES
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.general import rotation, rules
 from tetrace.engine.machines.general.kinds import FASTEST
 from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.state import ABOVE, LINKED_ROWS
+from tetrace.engine.parts import board, squares
+from tetrace.engine.parts.buttons import DOWN, SELECT, UP, A, B
 from tetrace.errors import TetraceError
 
 
@@ -38,7 +38,9 @@ def derive(r: Rules) -> None:
     r.highest_score = r.last_score = r.score_cap or rules.MAX_SCORE
     r.linked = r.squares | r.cascade
     chosen = {int(row) for row in np.asarray(r.flashing_rows) if row}
-    r.flashing = sum(1 << int(r.visible_rows) - row for row in chosen) or (1 << r.visible_rows) - 1
+    r.flashing = (
+        sum(1 << (int(r.visible_rows) - row) for row in chosen) or (1 << r.visible_rows) - 1
+    )
 
 
 def _lay_out(r: Any) -> None:

@@ -1,8 +1,6 @@
 """Points for how a piece came down: by the row, and by the piece as in the first games."""
 
-from tetrace.engine.clears import earn
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, reason
+from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.machines.general.levels import pace_of
 from tetrace.engine.machines.general.rules import (
     BONUS,
@@ -16,6 +14,8 @@ from tetrace.engine.machines.general.rules import (
 )
 from tetrace.engine.machines.general.scoring import capped, multiplier_of
 from tetrace.engine.machines.general.state import MAX_ROW_COUNT, State
+from tetrace.engine.parts.clears import earn
+from tetrace.engine.parts.ledger import Log, reason
 
 SOFT_DROP = reason("{a:row} soft-dropped")
 HARD_DROP = reason("{a:row} hard-dropped")

@@ -1,7 +1,6 @@
 """A piece's way down: its spawn, gravity and drops, and the moment at which it locks."""
 
-from tetrace.engine.board import fits, room_below
-from tetrace.engine.jit import at, inner, rarely, wide
+from tetrace.engine.compile.jit import at, inner, rarely, wide
 from tetrace.engine.machines.general.levels import pace_of
 from tetrace.engine.machines.general.rules import (
     ABOVE_THEN_DOWN,
@@ -12,6 +11,7 @@ from tetrace.engine.machines.general.rules import (
     Rules,
 )
 from tetrace.engine.machines.general.state import ABOVE, FALLING, MAX_DELAY, MAX_ROWS, NEVER, State
+from tetrace.engine.parts.board import fits, room_below
 
 ALL_THE_WAY = ABOVE + MAX_ROWS
 

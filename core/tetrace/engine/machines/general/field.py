@@ -1,13 +1,13 @@
 """The locked cells and their colours: writing a piece, removing rows, raising garbage."""
 
-from tetrace.engine import squares, srs
-from tetrace.engine.board import PIECE_ROWS, piece_row, top_row
-from tetrace.engine.common import T
-from tetrace.engine.jit import at, inner, seldom, wide
+from tetrace.engine.compile.jit import at, inner, seldom, wide
+from tetrace.engine.contract.common import T
+from tetrace.engine.contract.moves import FULL_SPIN, MINI_SPIN, NO_SPIN
 from tetrace.engine.machines.general.rules import FRONT_CORNERS, KICKED, Rules
 from tetrace.engine.machines.general.state import COLOUR_BITS, FLASHING, State
-from tetrace.engine.moves import FULL_SPIN, MINI_SPIN, NO_SPIN
-from tetrace.engine.squares import STRIDE, floor_of
+from tetrace.engine.parts import squares, srs
+from tetrace.engine.parts.board import PIECE_ROWS, piece_row, top_row
+from tetrace.engine.parts.squares import STRIDE, floor_of
 
 EVERY_CELL = 0x0111_1111_1111_1111  # the lowest bit of each colour
 
@@ -109,7 +109,7 @@ def flashes(s: State) -> bool:
     colours = 0
     for row in range(len(s.colours)):
         colours |= s.colours[row]
-    return colours & EVERY_CELL * FLASHING != 0
+    return (colours & EVERY_CELL * FLASHING) != 0
 
 
 @seldom

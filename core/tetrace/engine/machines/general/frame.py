@@ -3,11 +3,8 @@
 Each large part is called from one place here, because every call is inlined.
 """
 
-from tetrace.engine import squares
-from tetrace.engine.board import land, top_row
-from tetrace.engine.buttons import DOWN, SELECT
-from tetrace.engine.jit import at, inner, rarely, wide
-from tetrace.engine.ledger import Log, cap_score, note, reason
+from tetrace.engine.compile.jit import at, inner, rarely, wide
+from tetrace.engine.contract.moves import NO_SPIN
 from tetrace.engine.machines.general import field
 from tetrace.engine.machines.general.drops import score_drop, score_soft_rows
 from tetrace.engine.machines.general.falling import (
@@ -19,7 +16,7 @@ from tetrace.engine.machines.general.falling import (
     spawn,
 )
 from tetrace.engine.machines.general.levels import level_by_total, pace_of
-from tetrace.engine.machines.general.randomizers import draw, sow
+from tetrace.engine.machines.general.randomizers import draw, seed_rng
 from tetrace.engine.machines.general.rules import (
     BY_GRAVITY,
     BY_SOFT_DROP,
@@ -52,7 +49,10 @@ from tetrace.engine.machines.general.steering import (
     shift,
     turn,
 )
-from tetrace.engine.moves import NO_SPIN
+from tetrace.engine.parts import squares
+from tetrace.engine.parts.board import land, top_row
+from tetrace.engine.parts.buttons import DOWN, SELECT
+from tetrace.engine.parts.ledger import Log, cap_score, note, reason
 
 START = reason("game from level {a}", kind="start")
 
@@ -60,7 +60,7 @@ START = reason("game from level {a}", kind="start")
 @inner
 def start(s: State, r: Rules, seed: int, log: Log) -> None:
     """A game with its first piece at the top. A given board stands for the first garbage."""
-    sow(s, r, seed)
+    seed_rng(s, r, seed)
     s.hold, s.may_hold, s.preview, s.das = NO_PIECE, 1, r.preview, r.das_delay
     s.lives, s.height, s.stage = r.lives, r.height, r.stage
     s.level_due, s.deadline = NEVER, r.time_limit - 1 if r.time_limit else NEVER
@@ -87,9 +87,9 @@ def control(s: State, r: Rules, keys: int, pressed: int, shifting: int, log: Log
     pace = pace_of(s, r)
     hard = soft = tapped = False
     if keys & (r.soft_button | r.hard_button):
-        hard, tapped = pressed & r.hard_button != 0, pressed & r.soft_button != 0
+        hard, tapped = (pressed & r.hard_button) != 0, (pressed & r.soft_button) != 0
         s.down_latch = 0 if tapped else s.down_latch
-        soft = (keys & r.soft_button != 0) & (s.down_latch == 0)
+        soft = ((keys & r.soft_button) != 0) & (s.down_latch == 0)
     if not soft:
         s.soft_rows = 0
     elif rarely(s.down_wait) and not tapped:
@@ -172,7 +172,7 @@ def between_pieces(s: State, r: Rules, pressed: int) -> tuple[int, bool, bool]:
         else:
             entering, s.wait = not wave, 0
 
-    holding = pressed & r.hold_button != 0 and (entering or s.active & s.may_hold != 0)
+    holding = (pressed & r.hold_button) != 0 and (entering or (s.active & s.may_hold) != 0)
     if rarely(entering or holding) and not bring_in(s, r, entering, holding):
         outcome = TOPPED_OUT
     return outcome, s.active != 0 and not holding, wave

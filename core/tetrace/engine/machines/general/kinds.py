@@ -4,12 +4,12 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from tetrace.engine.board import MAX_WIDTH, ROW_MASK
-from tetrace.engine.common import PIECES
-from tetrace.engine.records import Int, whole
-from tetrace.engine.schema import Kind, Table
-from tetrace.engine.supply import piece_number
-from tetrace.errors import TetraceError, place, quote
+from tetrace.engine.compile.records import Int
+from tetrace.engine.contract.common import PIECES
+from tetrace.engine.contract.schema import Kind, Table
+from tetrace.engine.parts.board import MAX_WIDTH, ROW_MASK
+from tetrace.engine.parts.supply import piece_number
+from tetrace.errors import TetraceError, error_context, quote, require_int
 
 LEVELS = 100  # in a table; the last value goes on from there
 FASTEST, SLOWEST = Fraction(20), Fraction(1, 10_000)  # rows a frame
@@ -63,7 +63,7 @@ class Letters:
     def parse(self, name: str, value: Any) -> int:
         if not isinstance(value, str):
             raise TetraceError(f"{name} must be piece letters, not {quote(value)}")
-        with place(name):
+        with error_context(name):
             return sum(1 << piece for piece in {piece_number(letter) for letter in value})
 
 
@@ -79,6 +79,8 @@ class Holes:
         for index, row in enumerate(value):
             if not isinstance(row, list | tuple) or not row:
                 raise TetraceError(f"{name}[{index}] must list empty columns, not {quote(row)}")
-            columns = {whole(f"a column of {name}[{index}]", x, 0, MAX_WIDTH - 1) for x in row}
+            columns = {
+                require_int(f"a column of {name}[{index}]", x, 0, MAX_WIDTH - 1) for x in row
+            }
             rows.append(sum(1 << column for column in columns))
         return rows + [0] * (PATTERN_ROWS + 1 - len(rows))

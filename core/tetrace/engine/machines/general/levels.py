@@ -1,7 +1,6 @@
 """The line counter, and the rules by which a level rises."""
 
-from tetrace.engine.clears import TETRIS
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.machines.general.kinds import LEVELS
 from tetrace.engine.machines.general.rules import (
     AS_POINTS,
@@ -16,12 +15,13 @@ from tetrace.engine.machines.general.rules import (
     Rules,
 )
 from tetrace.engine.machines.general.state import GAME_WON, NEVER, NOTHING, STAGE_WON, State
+from tetrace.engine.parts.clears import TETRIS
 
 
 @inner
 def pace_of(s: State, r: Rules) -> int:
     """The level's place in a table."""
-    return min(wide(s.level) - r.first_level & 0xFFFFFFFF, LEVELS - 1)  # never negative
+    return min((wide(s.level) - r.first_level) & 0xFFFFFFFF, LEVELS - 1)  # never negative
 
 
 @inner

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.engine import board, squares
+from tetrace.engine.contract.scene import Colour, Figure, Look, Scene, Style, Tile
 from tetrace.engine.machines.general import rules
 from tetrace.engine.machines.general.randomizers import draw
 from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.stages import bonus_left
 from tetrace.engine.machines.general.state import COLOUR_BITS, FLASHING, NO_PIECE, State
-from tetrace.engine.scene import Colour, Figure, Look, Scene, Style, Tile
+from tetrace.engine.parts import board, squares
 
 # Tiles 1 to 7 are the pieces, as in a state's `colours`; then come these.
 FLASH_TILE, GARBAGE_TILE, SILVER_TILE, GOLD_TILE = range(FLASHING, FLASHING + 4)
@@ -74,7 +74,7 @@ def _field(s: State, r: Rules) -> NDArray[np.int8]:
         tiles = np.select(kinds, [GOLD_TILE, SILVER_TILE, GARBAGE_TILE], shape + 1)
     else:
         rows = np.asarray(s.colours)[r.hidden_rows : r.hidden_rows + r.field_height, None]
-        colours = rows >> COLOUR_BITS * np.arange(r.field_width) & (1 << COLOUR_BITS) - 1
+        colours = rows >> COLOUR_BITS * np.arange(r.field_width) & ((1 << COLOUR_BITS) - 1)
         tiles = np.where(colours, np.minimum(colours, FLASH_TILE), GARBAGE_TILE)
     return np.asarray(tiles * board.grid(s, r), np.int8)
 

@@ -1,8 +1,7 @@
 """Choosing pieces. No choice depends on play, so a picture can draw ahead for its previews."""
 
-from tetrace.engine import chance
-from tetrace.engine.common import I, J, L, O, S, T, Z
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import I, J, L, O, S, T, Z
 from tetrace.engine.machines.general.rules import (
     BAG,
     BY_ABSENCE,
@@ -12,7 +11,8 @@ from tetrace.engine.machines.general.rules import (
     Rules,
 )
 from tetrace.engine.machines.general.state import NO_PIECE, State
-from tetrace.engine.supply import PIECE_LIST, take
+from tetrace.engine.parts import rng
+from tetrace.engine.parts.supply import PIECE_LIST, take
 
 KINDS = 7
 SEGA_ORDER = (I, Z, S, O, T, L, J)
@@ -24,15 +24,15 @@ HALF = 0xFFFF
 @inner
 def sega_step(state: int) -> int:
     """The state after one draw. Its upper half is the draw."""
-    product = (wide(state) if state else SEGA_RESTART) * SEGA_FACTOR & chance.MASK
-    return ((product >> 16) + product & HALF) << 16 | product & HALF
+    product = (wide(state) if state else SEGA_RESTART) * SEGA_FACTOR & rng.MASK
+    return (((product >> 16) + product) & HALF) << 16 | product & HALF
 
 
 @inner
-def sow(s: State, r: Rules, seed: int) -> None:
+def seed_rng(s: State, r: Rules, seed: int) -> None:
     """Set the generators up."""
-    s.rng = chance.scramble(seed)
-    s.garbage_rng = s.rng ^ chance.MASK
+    s.rng = rng.scramble(seed)
+    s.garbage_rng = s.rng ^ rng.MASK
     if r.randomizer == SEGA:
         s.rng = seed if seed else r.power_on_seed
         if r.seed_spliced:
@@ -76,13 +76,13 @@ def draw(s: State, r: Rules) -> int:
         s.drawn += 1
         return SEGA_ORDER[at((s.rng >> 16) % r.draw_range % KINDS)]
 
-    s.rng = chance.following(s.rng)
-    bits = chance.scramble(s.rng)
+    s.rng = rng.next_state(s.rng)
+    bits = rng.scramble(s.rng)
     if r.randomizer == BAG or r.randomizer == BY_ABSENCE:
         return draw_weighted(s, r, bits)
     piece = bits * KINDS >> 32
     if r.randomizer == ONE_REROLL:  # the lowest bits are the first try, and 7 is a miss
-        if bits & 7 != NO_PIECE and bits & 7 != s.last_drawn:
+        if (bits & 7) != NO_PIECE and (bits & 7) != s.last_drawn:
             piece = bits & 7
     elif r.randomizer == NEVER_THREE and s.repeated:
         piece = (s.last_drawn + 1 + (bits * (KINDS - 1) >> 32)) % KINDS

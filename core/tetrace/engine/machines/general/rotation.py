@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.engine import srs
-from tetrace.engine.board import drawn
-from tetrace.engine.common import TURNS
-from tetrace.engine.scene import Cell
+from tetrace.engine.contract.common import TURNS
+from tetrace.engine.contract.scene import Cell
+from tetrace.engine.parts import srs
+from tetrace.engine.parts.board import drawn
 
 Shapes = Mapping[str, Sequence[Sequence[Cell]]]
 

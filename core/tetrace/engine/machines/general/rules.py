@@ -5,15 +5,9 @@ The order matters: a rule's `when` can name only keys above it.
 
 from typing import Annotated, Any, Protocol
 
-from tetrace.engine import chance, clears
-from tetrace.engine.board import MAX_WIDTH
-from tetrace.engine.clears import POINTS
-from tetrace.engine.common import PIECES, POSES
-from tetrace.engine.machines.general.kinds import LEVELS, ByLevel, Holes, Letters, Speed
-from tetrace.engine.machines.general.rotation import MOST_TESTS
-from tetrace.engine.machines.general.state import HEIGHTS, MAX_DELAY, MAX_ROWS, MAX_STAGES
-from tetrace.engine.records import COUNT, LONG, Int, Ints
-from tetrace.engine.schema import (
+from tetrace.engine.compile.records import COUNT, LONG, Int, Ints
+from tetrace.engine.contract.common import PIECES, POSES
+from tetrace.engine.contract.schema import (
     DISPLAY,
     OPTION,
     RANDOMIZER,
@@ -26,6 +20,12 @@ from tetrace.engine.schema import (
     Rule,
     Table,
 )
+from tetrace.engine.machines.general.kinds import LEVELS, ByLevel, Holes, Letters, Speed
+from tetrace.engine.machines.general.rotation import MOST_TESTS
+from tetrace.engine.machines.general.state import HEIGHTS, MAX_DELAY, MAX_ROWS, MAX_STAGES
+from tetrace.engine.parts import clears, rng
+from tetrace.engine.parts.board import MAX_WIDTH
+from tetrace.engine.parts.clears import POINTS
 
 MAX_LEVEL = 9999
 MAX_LINES = 999_999_999
@@ -173,7 +173,7 @@ class Dealing(Protocol):
         int, random(Number(1, 99), "Copies of each piece in a bag", 1, randomizer="bag")
     ]
     power_on_seed: Annotated[
-        int, random(Number(0, chance.MASK), "The state that seed 0 stands for", randomizer="sega")
+        int, random(Number(0, rng.MASK), "The state that seed 0 stands for", randomizer="sega")
     ]
     seed_spliced: Annotated[
         int, random(FLAG, "One draw replaces the seed's lower half", False, randomizer="sega")

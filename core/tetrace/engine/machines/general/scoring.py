@@ -1,8 +1,6 @@
 """Points for a clear: the table's value, then each thing that a game does to it, entry by entry."""
 
-from tetrace.engine.clears import combo_value, earn, pay_clear
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, count_clear, pay, pay_from_bank, reason
+from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.machines.general.levels import clear_kind, count_lines, pace_of
 from tetrace.engine.machines.general.rules import (
     BY_FACTOR,
@@ -13,6 +11,8 @@ from tetrace.engine.machines.general.rules import (
     Rules,
 )
 from tetrace.engine.machines.general.state import State
+from tetrace.engine.parts.clears import combo_value, earn, pay_clear
+from tetrace.engine.parts.ledger import Log, count_clear, pay, pay_from_bank, reason
 
 HOT_LINES = reason("hot lines x {a}")
 SQUARES = reason("{a:row} of gold squares and {b} of silver")
@@ -59,7 +59,7 @@ def score_clear(
     if full:
         floor = wide(r.hidden_rows) + r.field_height
         for height in range(floor):
-            if full >> floor - 1 - height & 1:
+            if full >> (floor - 1 - height) & 1:
                 rows += 1
                 hot += r.hot_lines[at(height)] if height < r.field_height else 0
         count_clear(s, log, rows)

@@ -1,8 +1,6 @@
 """Stages and lives: the field that each begins with, and what follows its end."""
 
-from tetrace.engine.garbage import make_garbage
-from tetrace.engine.jit import at, inner, seldom, wide
-from tetrace.engine.ledger import TOP_OUT, WON, Log, note, pay, reason
+from tetrace.engine.compile.jit import at, inner, seldom, wide
 from tetrace.engine.machines.general.field import spread
 from tetrace.engine.machines.general.levels import set_level
 from tetrace.engine.machines.general.rules import (
@@ -22,6 +20,8 @@ from tetrace.engine.machines.general.state import (
     TOPPED_OUT,
     State,
 )
+from tetrace.engine.parts.garbage import make_garbage
+from tetrace.engine.parts.ledger import TOP_OUT, WON, Log, note, pay, reason
 
 DRAIN_FRAMES = 60
 

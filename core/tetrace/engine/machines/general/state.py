@@ -2,11 +2,11 @@
 
 from typing import Annotated, Protocol
 
-from tetrace.engine import board, chance, clears, squares
-from tetrace.engine.board import MAX_WIDTH, ROW_MASK
-from tetrace.engine.common import PIECES, PLACE
+from tetrace.engine.compile.records import BYTE, COUNT, FLAG, LONG, Int, Ints
+from tetrace.engine.contract.common import PIECES, PLACE
 from tetrace.engine.machines.general.kinds import PATTERN_ROWS
-from tetrace.engine.records import BYTE, COUNT, FLAG, LONG, Int, Ints
+from tetrace.engine.parts import board, clears, rng, squares
+from tetrace.engine.parts.board import MAX_WIDTH, ROW_MASK
 
 MAX_ROWS = 30
 ABOVE = 8  # hidden rows of a field with no ceiling: more than a piece can climb into
@@ -41,8 +41,8 @@ class State(clears.State, squares.State, Protocol):
     preview: Annotated[int, FLAG]
     previewed: Annotated[int, FLAG]  # the preview has been on since just before this piece came
 
-    rng: Annotated[int, chance.STATE]
-    origin: Annotated[int, chance.STATE]  # where a sequence that repeats began
+    rng: Annotated[int, rng.STATE]
+    origin: Annotated[int, rng.STATE]  # where a sequence that repeats began
     drawn: Annotated[int, Int(0)]  # pieces since then
     last_drawn: Annotated[int, Int(0, NO_PIECE)]
     repeated: Annotated[int, FLAG]  # the last two were the same
@@ -74,7 +74,7 @@ class State(clears.State, squares.State, Protocol):
     stage: Annotated[int, Int(0, MAX_STAGES)]
     stage_began: Annotated[int, COUNT]
     height: Annotated[int, Int(0, HEIGHTS - 1)]
-    garbage_rng: Annotated[int, chance.STATE]
+    garbage_rng: Annotated[int, rng.STATE]
     meter_began: Annotated[int, COUNT]  # when the garbage meter began to fill, pauses apart
     pattern_row: Annotated[int, Int(0, PATTERN_ROWS - 1)]  # the next to rise
 

@@ -1,11 +1,11 @@
 """Turning and shifting: what the buttons ask for, and what the piece then does."""
 
-from tetrace.engine.board import fits
-from tetrace.engine.buttons import LEFT, RIGHT, A, B
-from tetrace.engine.common import TURNS
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import TURNS
 from tetrace.engine.machines.general.rules import ON_KICK, ON_MOVE, REPEATS, RETRIES, Rules
 from tetrace.engine.machines.general.state import FALLING, State
+from tetrace.engine.parts.board import fits
+from tetrace.engine.parts.buttons import LEFT, RIGHT, A, B
 
 MOST_MOVES = 256
 NO_SHIFT, FIRST_SHIFT, REPEAT = range(3)
@@ -24,7 +24,7 @@ def read_turn(s: State, r: Rules, keys: int, pressed: int) -> None:
             s.turn_timer -= 1
     if new:
         step = 1 if new & r.turn_up else -1
-        if r.held_turn == RETRIES and held == A | B:
+        if r.held_turn == RETRIES and held == (A | B):
             step = -2 if new == held else -step  # a second button follows the first one's way
         wish = s.turning + step
         s.turning = wish if -4 < wish < 4 else 0
@@ -65,7 +65,7 @@ def count_move(s: State, r: Rules, kicked: bool) -> None:
 @inner
 def turn(s: State, r: Rules) -> bool:
     """Try the turn that is asked for, with each kick in order."""
-    target = wide(s.turn) + s.turning & 3
+    target = (wide(s.turn) + s.turning) & 3
     kicks = at((s.piece * TURNS + s.turn) * 2 + (1 if s.turning < 0 else 0))
     if r.held_turn != RETRIES:
         s.turning = 0

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from tetrace.engine import columns as text
-from tetrace.engine import squares
-from tetrace.engine.board import fits
-from tetrace.engine.common import PIECES
+from tetrace.engine.compile.records import Records
+from tetrace.engine.contract import columns as text
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.state import FALLING, OVER, PHASES, State
-from tetrace.engine.records import Records, whole
-from tetrace.errors import TetraceError
+from tetrace.engine.parts import squares
+from tetrace.engine.parts.board import fits
+from tetrace.errors import TetraceError, require_int
 
 _NUMBERS = (
     *("score", "banked", "lines", "level", "lives", "stage", "height", "preview"),
@@ -40,8 +40,8 @@ def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
 
 def check(s: Any, r: Rules) -> None:
     """Refuse a state that these rules cannot reach and the engine should not run."""
-    whole("level", s.level, int(r.lowest_level), int(r.highest_level))
-    whole("score", s.score, 0, int(r.last_score))
+    require_int("level", s.level, int(r.lowest_level), int(r.highest_level))
+    require_int("score", s.score, 0, int(r.last_score))
     floor = r.hidden_rows + r.field_height
     if s.rows[floor:].any() or s.rows.max() > r.full_row:
         raise TetraceError("rows has cells outside the field")

@@ -1,18 +1,17 @@
 """Tetris for the NES (Nintendo, 1989), NTSC and PAL, from power-on."""
 
-from tetrace.engine.machine import Machine
+from tetrace.engine.contract.machine import Machine
 from tetrace.engine.machines.nes import (
     frame,
-    hints,
     look,
     play,
     records,
     scoring,
     setup,
     trace,
-    tricks,
+    traits,
 )
-from tetrace.engine.supply import encode_piece
+from tetrace.engine.parts.supply import encode_piece
 
 MACHINE = Machine(
     name="nes",
@@ -30,12 +29,10 @@ MACHINE = Machine(
     score_move=scoring.score_move,
     columns=trace.columns,
     scene=look.scene,
-    steering=hints.steering,
-    scoring=hints.scoring,
+    traits=traits.TRAITS,
     switch_on=setup.switch_on,
     restore=trace.restore,
     options_in=trace.options_in,
     check=trace.check,
     totals=trace.totals,
-    tricks=tricks.TRICKS,
 )

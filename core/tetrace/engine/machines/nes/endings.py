@@ -1,8 +1,6 @@
 """From the end of a game back to the menu: the rocket, the B-type bonus and the high scores."""
 
-from tetrace.engine.buttons import START
-from tetrace.engine.jit import at, inner
-from tetrace.engine.ledger import Log
+from tetrace.engine.compile.jit import at, inner
 from tetrace.engine.machines.nes.records import (
     AFTER_GAME,
     AFTER_PHASE,
@@ -24,6 +22,8 @@ from tetrace.engine.machines.nes.records import (
 )
 from tetrace.engine.machines.nes.scoring import pay_instalment
 from tetrace.engine.machines.nes.screens import LOAD_FRAMES, load
+from tetrace.engine.parts.buttons import START
+from tetrace.engine.parts.ledger import Log
 
 BIGGEST_ROCKET = 0x120000  # as digits; it stands higher, and so takes longer
 COUNTDOWN = 240

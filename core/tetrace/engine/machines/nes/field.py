@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.engine.board import PIECE_ROWS, ROW_BITS, remove_row
-from tetrace.engine.common import TURNS
-from tetrace.engine.jit import at, inner, rarely, wide
-from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.compile.jit import at, inner, rarely, wide
+from tetrace.engine.compile.records import Ints
+from tetrace.engine.contract.common import TURNS
 from tetrace.engine.machines.nes.records import (
     ABOVE,
     CELLS,
@@ -18,7 +17,8 @@ from tetrace.engine.machines.nes.records import (
     Rules,
     State,
 )
-from tetrace.engine.records import Ints
+from tetrace.engine.parts.board import PIECE_ROWS, ROW_BITS, remove_row
+from tetrace.engine.parts.ledger import Log, note, reason
 
 TILES = np.array([1, 3, 2, 1, 3, 2, 1])  # by piece
 TILE_MASK = (1 << TILE_BITS) - 1
@@ -50,7 +50,7 @@ def mirror_tiles(s: State, first: int, last: int) -> None:
     for row in range(first, last + 1):
         bits = 0
         for column in range(WIDTH):
-            bits |= wide(tile_at(s, row * WIDTH + column & CELLS - 1) != 0) << column
+            bits |= wide(tile_at(s, (row * WIDTH + column) & (CELLS - 1)) != 0) << column
         s.rows[at(row + ABOVE)] = bits
 
 
@@ -67,7 +67,7 @@ def write_piece(s: State, r: Rules) -> None:
         if rarely(row < 0):  # its cells wrap round to the end of the page
             for column in range(4):
                 if bits >> column & 1:
-                    set_tile(s, row * WIDTH + left + column & CELLS - 1, tile)
+                    set_tile(s, (row * WIDTH + left + column) & (CELLS - 1), tile)
         else:
             s.tiles[at(row)] |= SPREAD[bits] * tile << left * TILE_BITS
 

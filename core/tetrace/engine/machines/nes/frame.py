@@ -4,13 +4,11 @@ The program is one long routine that stops to wait for frames. `task` says where
 `wait` for how long.
 """
 
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, SELECT, START, A, B
-from tetrace.engine.jit import at, inner, rarely, wide
-from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.compile.jit import at, inner, rarely, wide
 from tetrace.engine.machines.nes.endings import run_endings
 from tetrace.engine.machines.nes.menus import run_menus
 from tetrace.engine.machines.nes.play import act
-from tetrace.engine.machines.nes.randomizer import stepped
+from tetrace.engine.machines.nes.randomizer import lfsr_step
 from tetrace.engine.machines.nes.records import (
     AFTER_STALL,
     BEFORE_ENDING,
@@ -30,6 +28,8 @@ from tetrace.engine.machines.nes.records import (
     State,
 )
 from tetrace.engine.machines.nes.screens import enter_legal, enter_title
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, START, A, B
+from tetrace.engine.parts.ledger import Log, note, reason
 
 RESET_COMBINATION = A | B | SELECT | START
 HALF_SPEED = LEFT | RIGHT | DOWN
@@ -47,14 +47,14 @@ def tick(s: State, live: int) -> None:
         pass
     elif rarely(s.phase == CLEAR):
         s.redraw = 0
-        if s.frame_counter & 3 == 0:
+        if (s.frame_counter & 3) == 0:
             s.animation += 1
             if s.animation >= CLEAR_STEPS:
                 s.phase = SCORE
     else:
         s.redraw = s.redraw + ROWS_A_FRAME if s.redraw < HEIGHT - ROWS_A_FRAME else COPIED
-    s.frame_counter = s.frame_counter + 1 & 0xFFFF
-    s.rng = stepped(s.rng)
+    s.frame_counter = (s.frame_counter + 1) & 0xFFFF
+    s.rng = lfsr_step(s.rng)
 
 
 @inner
@@ -72,7 +72,7 @@ def demo_buttons(s: State, r: Rules, keys: int, log: Log) -> int:
     if s.task == GAME_LOADED:
         return 0
     scripted = wide(r.demo_script[at(s.demo_frame)])
-    if scripted >= 0 and keys & ~s.held != START:
+    if scripted >= 0 and (keys & ~s.held) != START:
         s.demo_frame += 1
         return scripted
     abandon(s, DEMO_ENDED, DEMO_OVER, log)
@@ -135,7 +135,7 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
         held, pressed, playing = keys, keys & ~s.held, True
         s.held = keys
     if playing:
-        s.fall_timer = s.fall_timer + 1 & 255
+        s.fall_timer = (s.fall_timer + 1) & 255
         if rarely(pressed & SELECT):
             s.preview ^= 1
         act(s, r, held, pressed, log)

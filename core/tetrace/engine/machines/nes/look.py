@@ -7,11 +7,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.engine.board import cells_of
+from tetrace.engine.contract.scene import Colour, Figure, Look, Scene, Tile
 from tetrace.engine.machines.nes import records
 from tetrace.engine.machines.nes.field import TILES, unpack
 from tetrace.engine.machines.nes.records import HEIGHT, WIDTH, Rules, State
-from tetrace.engine.scene import Colour, Figure, Look, Scene, Tile
+from tetrace.engine.parts.board import cells_of
 
 FIRST_GLITCHED_LEVEL = 138
 # Three palette indices a level. Only the first ten entries were meant as colours: from level 138

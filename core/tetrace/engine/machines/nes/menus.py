@@ -1,8 +1,6 @@
 """From power-on to a game: the legal screen, the title and the two menus."""
 
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, START, UP, A, B
-from tetrace.engine.jit import inner, wide
-from tetrace.engine.ledger import Log
+from tetrace.engine.compile.jit import inner, wide
 from tetrace.engine.machines.nes.randomizer import draw_digit
 from tetrace.engine.machines.nes.records import (
     A_TYPE,
@@ -37,6 +35,8 @@ from tetrace.engine.machines.nes.setup import (
     trim_garbage,
     wipe,
 )
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, START, UP, A, B
+from tetrace.engine.parts.ledger import Log
 
 DEMO_TIME = 5  # in the upper byte of `frame_counter`
 
@@ -60,7 +60,7 @@ def on_level_menu(s: State, held: int, pressed: int, after_demo: int) -> None:
     if pressed == B:
         load(s, TYPE_MENU, ON_TYPE_MENU, after_demo)
     elif pressed == START:
-        if held == A | START:
+        if held == (A | START):
             s.start_level = s.start_level % 10 + 10
         load(s, GAME_LOAD, GAME_LOADED, 0)
     else:
@@ -91,7 +91,7 @@ def run_menus(s: State, r: Rules, held: int, pressed: int, log: Log) -> None:
         s.task = ON_TITLE
     elif task == ON_TITLE and pressed == START:
         load(s, TYPE_MENU, ON_TYPE_MENU, after_demo)
-    elif task == ON_TITLE and s.frame_counter >> 8 != DEMO_TIME:
+    elif task == ON_TITLE and (s.frame_counter >> 8) != DEMO_TIME:
         pass
     elif task == ON_TITLE and s.history == GAME_RESET:
         s.task = BEFORE_DEMO

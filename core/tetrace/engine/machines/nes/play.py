@@ -2,10 +2,7 @@
 
 import numpy as np
 
-from tetrace.engine.board import fits, land
-from tetrace.engine.buttons import DIRECTIONS, DOWN, LEFT, RIGHT, SELECT, START, A, B
-from tetrace.engine.jit import at, inner, rarely, wide
-from tetrace.engine.ledger import TOP_OUT, WON, Log, note
+from tetrace.engine.compile.jit import at, inner, rarely, wide
 from tetrace.engine.machines.nes.endings import leave_game
 from tetrace.engine.machines.nes.field import clear_row, cover_row, write_piece
 from tetrace.engine.machines.nes.randomizer import choose_piece
@@ -34,6 +31,9 @@ from tetrace.engine.machines.nes.records import (
     State,
 )
 from tetrace.engine.machines.nes.scoring import pay_select_cheat, score_piece
+from tetrace.engine.parts.board import fits, land
+from tetrace.engine.parts.buttons import DIRECTIONS, DOWN, LEFT, RIGHT, SELECT, START, A, B
+from tetrace.engine.parts.ledger import TOP_OUT, WON, Log, note
 
 LAST_TURN = np.array([len(turns) - 1 for turns in SHAPES.values()])  # 3, 1 or 0: also a mask
 CURTAIN_START = -16
@@ -52,7 +52,7 @@ def control(s: State, r: Rules, held: int, pressed: int) -> None:
     """The `falling` phase: shift, then turn, then drop."""
     if held & (LEFT | RIGHT) and not held & DOWN:
         tapped = pressed & (LEFT | RIGHT)
-        s.das = s.das + 1 & 255
+        s.das = (s.das + 1) & 255
         if tapped or s.das >= r.das_delay:
             s.das = 0 if tapped else r.das_delay - r.das_repeat
             x = s.x + (1 if held & RIGHT else -1)
@@ -62,7 +62,7 @@ def control(s: State, r: Rules, held: int, pressed: int) -> None:
                 s.das = r.das_delay  # wall charge
 
     if pressed & (A | B):
-        turn = s.turn + (1 if pressed & A else -1) & LAST_TURN[at(s.piece)]
+        turn = (s.turn + (1 if pressed & A else -1)) & LAST_TURN[at(s.piece)]
         if fits(s, r, turn, wide(s.x), wide(s.y)):
             s.turn = turn
 
@@ -85,15 +85,15 @@ def descends(s: State, r: Rules, held: int, pressed: int) -> bool:
             return False
         s.soft_drop = 0
     if s.soft_drop == 0:
-        if pressed & DIRECTIONS == DOWN and not held & (LEFT | RIGHT):
+        if (pressed & DIRECTIONS) == DOWN and not held & (LEFT | RIGHT):
             s.soft_drop = 1
-    elif held & DIRECTIONS != DOWN:
+    elif (held & DIRECTIONS) != DOWN:
         s.soft_drop = s.drop_points = 0
     elif s.soft_drop == 1:
         s.soft_drop = 2
     else:
         s.soft_drop = 1
-        s.drop_points = s.drop_points + 1 & 255
+        s.drop_points = (s.drop_points + 1) & 255
         return True
     return s.fall_timer >= row_frames(s, r)
 
@@ -116,10 +116,10 @@ def scan(s: State, r: Rules, log: Log) -> None:
     row = min(max(s.y - 2, 0) + s.scanned, HEIGHT)
     s.gone_rows[at(s.scanned)] = 0
     if rarely(s.rows[at(row + ABOVE)] == FULL_ROW):
-        s.cleared = s.cleared + 1 & 255
+        s.cleared = (s.cleared + 1) & 255
         s.shown = 0
         clear_row(s, r, row, log)
-    s.scanned = s.scanned + 1 & 3
+    s.scanned = (s.scanned + 1) & 3
     if s.scanned == 0:
         s.redraw = s.animation = 0
         s.phase = CLEAR if s.cleared else SCORE
@@ -127,7 +127,7 @@ def scan(s: State, r: Rules, log: Log) -> None:
 
 @inner
 def check_goal(s: State, r: Rules, held: int, log: Log) -> None:
-    cheating = r.select_cheat != 0 and held & SELECT != 0
+    cheating = r.select_cheat != 0 and (held & SELECT) != 0
     if s.game_type == B_TYPE and (s.lines == 0 or cheating):
         for row in BANNER_ROWS:
             cover_row(s, row)
@@ -153,7 +153,7 @@ def spawn(s: State, piece: int) -> None:
 @inner
 def lower_curtain(s: State, r: Rules, pressed: int) -> None:
     if s.animation < HEIGHT:
-        if s.frame_counter & 3 == 0:
+        if (s.frame_counter & 3) == 0:
             if s.animation >= 0:
                 cover_row(s, wide(s.animation))
                 s.redraw, s.shown = s.animation, 0

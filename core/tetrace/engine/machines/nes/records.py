@@ -2,11 +2,10 @@
 
 from typing import Annotated, Any, Protocol
 
-from tetrace.engine import board, common
-from tetrace.engine.buttons import DOWN, A, B, to_keys
-from tetrace.engine.columns import read_hex
-from tetrace.engine.records import BYTE, COUNT, FLAG, Int, Ints
-from tetrace.engine.schema import (
+from tetrace.engine.compile.records import BYTE, COUNT, FLAG, Int, Ints
+from tetrace.engine.contract import common
+from tetrace.engine.contract.columns import read_hex
+from tetrace.engine.contract.schema import (
     DISPLAY,
     OPTION,
     RANDOMIZER,
@@ -18,8 +17,10 @@ from tetrace.engine.schema import (
     Rule,
     Table,
 )
-from tetrace.engine.supply import piece_number
-from tetrace.errors import TetraceError, place, quote
+from tetrace.engine.parts import board
+from tetrace.engine.parts.buttons import DOWN, A, B, to_keys
+from tetrace.engine.parts.supply import piece_number
+from tetrace.errors import TetraceError, error_context, quote
 
 WIDTH, HEIGHT = 10, 20
 ABOVE = 2  # rows -2 and -1, which a turning piece can reach
@@ -130,7 +131,7 @@ class Script:
             letters, _, count = run.partition("*")
             if count and not (count.isdecimal() and len(count) < 5):
                 raise TetraceError(f"{name}: {quote(run)} has no usable repeat count")
-            with place(name):
+            with error_context(name):
                 frames += [to_keys(letters)] * int(count or 1)
             if len(frames) > MAX_DEMO_FRAMES:
                 raise TetraceError(f"{name} may last {MAX_DEMO_FRAMES} frames at most")
@@ -145,7 +146,7 @@ class PieceLoop:
     def parse(self, name: str, value: Any) -> list[int]:
         if not isinstance(value, str) or not 0 < len(value) <= 256:
             raise TetraceError(f"{name} must be 1 to 256 piece letters, not {quote(value)}")
-        with place(name):
+        with error_context(name):
             return [piece_number(value[i % len(value)]) for i in range(256)]
 
 
@@ -159,7 +160,7 @@ class GymSeed:
             return 0
         # Six decimal digits arrive from the command line as a number.
         seed = read_hex(name, str(value) if type(value) is int else value, 6)
-        if seed >> 8 < 2:
+        if (seed >> 8) < 2:
             raise TetraceError(f"{name} {quote(value)} is a dead seed: its register stays at 0")
         return seed
 

@@ -4,10 +4,19 @@ The score is three bytes of two digits each. They are added in binary and only p
 so the digits are the truth here, and the ledger names whatever they lose or gain on the way.
 """
 
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import MAX_OUT, SCORE_CAP, Log, count_clear, note, pay, reason, warn
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.moves import Move, accept
 from tetrace.engine.machines.nes.records import B_TYPE, CAP, HEIGHT, Rules, State
-from tetrace.engine.moves import Move, accept
+from tetrace.engine.parts.ledger import (
+    MAX_OUT,
+    SCORE_CAP,
+    Log,
+    count_clear,
+    note,
+    pay,
+    reason,
+    warn,
+)
 
 CAP_DIGITS = 0x999999
 MOST_KNOWN_ROWS = 8
@@ -62,32 +71,32 @@ def line_digits(count: int) -> int:
 @inner
 def add_soft_drop(digits: int, rows: int) -> int:
     """The BCD soft-drop bug: a binary sum that misses one carry, and loses a digit at another."""
-    low = (digits & 255) + rows & 255
-    if low & 15 > 9:
-        low = low + 6 & 255
+    low = ((digits & 255) + rows) & 255
+    if (low & 15) > 9:
+        low = (low + 6) & 255
     middle = digits >> 8 & 255
     if low >= 0xA0:
-        low = (low & 0xF0) + 0x60 & 255
-        middle = middle + 1 & 255
+        low = ((low & 0xF0) + 0x60) & 255
+        middle = (middle + 1) & 255
     return digits >> 16 << 16 | middle << 8 | low
 
 
 @inner
 def add_round(digits: int, addend: int) -> int:
     """One round of line points, before the cap. Even an empty one repairs the upper digits."""
-    low = (digits & 255) + (addend & 255) & 255
+    low = ((digits & 255) + (addend & 255)) & 255
     middle = (digits >> 8 & 255) + (addend >> 8)
     high = digits >> 16
     if low >= 0xA0:
-        low = low + 0x60 & 255
+        low = (low + 0x60) & 255
         middle += 1
-    if middle & 15 > 9:
+    if (middle & 15) > 9:
         middle += 6
     middle &= 255
     if middle >= 0xA0:
-        middle = middle + 0x60 & 255
+        middle = (middle + 0x60) & 255
         high += 1
-    if high & 15 > 9:
+    if (high & 15) > 9:
         high += 6
     return high << 16 | middle << 8 | low
 
@@ -101,8 +110,8 @@ def count_lines(s: State) -> None:
         s.lines = (s.lines + 1) % LINES_WRAP
         # The level is compared with the middle digits as if they were binary, and by the sign of
         # a byte: hence the early first level-up from level 10 on, and the level of 810 lines.
-        if s.lines % 10 == 0 and s.level - (line_digits(wide(s.lines)) >> 4) & 0x80:
-            s.level = s.level + 1 & 255
+        if s.lines % 10 == 0 and (s.level - (line_digits(wide(s.lines)) >> 4)) & 0x80:
+            s.level = (s.level + 1) & 255
 
 
 @inner
@@ -130,7 +139,7 @@ def score_piece(s: State, r: Rules, log: Log) -> None:
             digits, rounds = digits_of(total), 0
     for _ in range(rounds):
         previous, digits = digits, add_round(digits, addend)
-        if r.score_cap and digits >> 16 >= 0xA0:
+        if r.score_cap and (digits >> 16) >= 0xA0:
             digits, capped = CAP_DIGITS, True
         if digits == previous:  # then so will every later round leave them
             break

@@ -1,6 +1,6 @@
 """Changing screen, which takes the frames of a load."""
 
-from tetrace.engine.jit import inner, wide
+from tetrace.engine.compile.jit import inner, wide
 from tetrace.engine.machines.nes.records import (
     LEGAL,
     LEVEL_MENU,

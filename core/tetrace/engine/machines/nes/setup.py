@@ -1,10 +1,9 @@
 """Beginning: power-on, the set-up of a game, and B-type garbage."""
 
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import Log, note, pay, reason
+from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.machines.nes.field import mirror_tiles, set_tile
 from tetrace.engine.machines.nes.play import spawn
-from tetrace.engine.machines.nes.randomizer import choose_piece, draw_digit, stepped
+from tetrace.engine.machines.nes.randomizer import choose_piece, draw_digit, lfsr_step
 from tetrace.engine.machines.nes.records import (
     ABOVE,
     B_TYPE,
@@ -17,6 +16,7 @@ from tetrace.engine.machines.nes.records import (
     State,
 )
 from tetrace.engine.machines.nes.scoring import digits_of
+from tetrace.engine.parts.ledger import Log, note, pay, reason
 
 BOOT_LAGS = 0b101111  # frames 0 to 3 and 5, as FCEUX counts them
 BOOT_FRAMES = 4
@@ -54,7 +54,7 @@ def deal_opening(s: State, r: Rules, log: Log) -> None:
     s.previous_offset = s.demo_piece = s.demo_frame = 0
     s.gym_rng, s.gym_count = r.gym_seed >> 8, r.gym_seed & 255
     spawn(s, choose_piece(s, r))
-    s.rng = stepped(s.rng)
+    s.rng = lfsr_step(s.rng)
     s.next = choose_piece(s, r)
     s.soft_drop = -r.first_delay
     s.live = 1
@@ -80,7 +80,7 @@ def wipe(s: State, log: Log) -> None:
 def make_garbage_row(s: State, made: int) -> None:
     first = (HEIGHT - GARBAGE_ROWS + made) * WIDTH
     for column in range(WIDTH - 1, -1, -1):
-        s.rng = stepped(s.rng)
+        s.rng = lfsr_step(s.rng)
         set_tile(s, first + column, GARBAGE_TILES[s.rng >> 8 & 7])
     set_tile(s, first + draw_digit(s), 0)
     s.redraw = 0
@@ -112,6 +112,6 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
         s.lines = s.lines if s.lines else B_TYPE_LINES
         if not given:
             for made in range(GARBAGE_ROWS):
-                s.rng = stepped(s.rng)  # the console takes a frame for each row
+                s.rng = lfsr_step(s.rng)  # the console takes a frame for each row
                 make_garbage_row(s, made)
             trim_garbage(s)

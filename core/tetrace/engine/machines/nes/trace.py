@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from tetrace.engine import columns as text
-from tetrace.engine.board import grid
-from tetrace.engine.buttons import SPELLINGS, to_keys
-from tetrace.engine.common import PIECES
+from tetrace.engine.compile.records import Records, annotations
+from tetrace.engine.contract import columns as text
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.nes import records
 from tetrace.engine.machines.nes.field import mirror_tiles, set_tile, unpack
 from tetrace.engine.machines.nes.play import LAST_TURN
 from tetrace.engine.machines.nes.randomizer import OFFSETS
 from tetrace.engine.machines.nes.records import ABOVE, HEIGHT, WIDTH, Rules, State
 from tetrace.engine.machines.nes.scoring import line_digits, value_of
-from tetrace.engine.records import Records, annotations, whole
-from tetrace.errors import TetraceError, quote
+from tetrace.engine.parts.board import grid
+from tetrace.engine.parts.buttons import SPELLINGS, to_keys
+from tetrace.errors import TetraceError, quote, require_int
 
 TILE_MARKS = ".123#"
 _TO_MARKS = bytes.maketrans(bytes(range(5)), TILE_MARKS.encode())
@@ -113,7 +113,7 @@ def restore(s: State, r: Rules, given: Mapping[str, Any]) -> None:
     s.piece = text.read_name("piece", given.get("piece", PIECES[s.piece]), PIECES)
     s.next = text.read_name("next", given.get("next", PIECES[s.next]), PIECES)
     s.previous_offset = OFFSETS[s.next]
-    s.turn = whole("orientation", given.get("orientation", 0), 0, LAST_TURN[s.piece])
+    s.turn = require_int("orientation", given.get("orientation", 0), 0, LAST_TURN[s.piece])
     s.held = s.buttons = to_keys(given.get("held", ""))
     if "rng" in given:
         s.rng = text.read_hex("rng", given["rng"], 4)

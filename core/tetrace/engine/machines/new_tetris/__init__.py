@@ -1,8 +1,8 @@
 """The New Tetris (Nintendo 64, 1999), one player."""
 
-from tetrace.engine.machine import Machine
-from tetrace.engine.machines.new_tetris import frame, hints, look, records, scoring, trace
-from tetrace.engine.supply import encode_piece
+from tetrace.engine.contract.machine import Machine
+from tetrace.engine.machines.new_tetris import frame, look, records, scoring, trace, traits
+from tetrace.engine.parts.supply import encode_piece
 
 MACHINE = Machine(
     name="new_tetris",
@@ -20,6 +20,5 @@ MACHINE = Machine(
     score_move=scoring.score_move,
     columns=trace.columns,
     scene=look.scene,
-    steering=hints.steering,
-    scoring=hints.scoring,
+    traits=traits.TRAITS,
 )

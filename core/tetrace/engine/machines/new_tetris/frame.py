@@ -1,10 +1,7 @@
 """The start of a game, and one frame: buttons, then the next piece if it is due, then its move."""
 
-from tetrace.engine import squares
-from tetrace.engine.buttons import SELECT
-from tetrace.engine.common import PIECES, O
-from tetrace.engine.jit import at, inner, rarely, wide
-from tetrace.engine.ledger import Log, note, reason
+from tetrace.engine.compile.jit import at, inner, rarely, wide
+from tetrace.engine.contract.common import PIECES, O
 from tetrace.engine.machines.new_tetris.lock import clear_rows, lock, update_speed
 from tetrace.engine.machines.new_tetris.piece import drop, move, spawn
 from tetrace.engine.machines.new_tetris.randomizer import deal, seeded_hold
@@ -22,6 +19,9 @@ from tetrace.engine.machines.new_tetris.records import (
     State,
 )
 from tetrace.engine.machines.new_tetris.repeats import count_down
+from tetrace.engine.parts import squares
+from tetrace.engine.parts.buttons import SELECT
+from tetrace.engine.parts.ledger import Log, note, reason
 
 SEEDED = len(PIECES)
 STARTS = tuple(

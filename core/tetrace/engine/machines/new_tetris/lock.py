@@ -1,10 +1,7 @@
 """From a lock to the count of rows: squares, spin moves and avalanches, and their delays."""
 
-from tetrace.engine import squares
-from tetrace.engine.board import fits, land, piece_row, top_row
-from tetrace.engine.common import I
-from tetrace.engine.jit import at, inner, wide
-from tetrace.engine.ledger import TOP_OUT, Log, note, reason
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import I
 from tetrace.engine.machines.new_tetris.records import (
     ABOVE,
     CELL,
@@ -16,6 +13,9 @@ from tetrace.engine.machines.new_tetris.records import (
     State,
 )
 from tetrace.engine.machines.new_tetris.scoring import score_rows
+from tetrace.engine.parts import squares
+from tetrace.engine.parts.board import fits, land, piece_row, top_row
+from tetrace.engine.parts.ledger import TOP_OUT, Log, note, reason
 
 PULSE_FRAMES = 30  # from its block to a cell beyond the wall
 WAVE_FRAMES = 6  # for each row that an avalanche's pulse crosses, and three more
@@ -35,7 +35,7 @@ def update_speed(s: State, r: Rules) -> None:
 @inner
 def clearable_rows(s: State, r: Rules) -> int:
     """The full rows above the handicap."""
-    return squares.full_rows(s, r) & (1 << wide(ABOVE + HEIGHT - r.solid_rows)) - 1
+    return squares.full_rows(s, r) & ((1 << wide(ABOVE + HEIGHT - r.solid_rows)) - 1)
 
 
 @inner

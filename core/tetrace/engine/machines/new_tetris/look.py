@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tetrace.engine import previews, squares
-from tetrace.engine.board import cells_of, ghost_cells
+from tetrace.engine.contract.scene import Figure, Look, Scene, Tile
 from tetrace.engine.machines.new_tetris.records import FALLING, SPRINT, Rules, State
-from tetrace.engine.scene import Figure, Look, Scene, Tile
+from tetrace.engine.parts import previews, squares
+from tetrace.engine.parts.board import cells_of, ghost_cells
 
 _COLOURS = (  # in the order of PIECES, and then a given board's
     *((226, 206, 60), (132, 84, 214), (214, 56, 52), (222, 222, 226)),

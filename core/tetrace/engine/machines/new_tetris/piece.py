@@ -1,10 +1,10 @@
 """The falling piece. It collides at (x, y), and is drawn at a smooth position that trails it."""
 
-from tetrace.engine.board import fits
-from tetrace.engine.buttons import DOWN, LEFT, RIGHT, UP, A, B
-from tetrace.engine.common import I, O
-from tetrace.engine.jit import inner, rarely, wide
+from tetrace.engine.compile.jit import inner, rarely, wide
+from tetrace.engine.contract.common import I, O
 from tetrace.engine.machines.new_tetris.records import CELL, FALLING, Rules, State
+from tetrace.engine.parts.board import fits
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, UP, A, B
 
 SLIDE = 64  # sideways speed
 SHIFTS, TURNS = LEFT | RIGHT, A | B
@@ -62,7 +62,7 @@ def shift(s: State, r: Rules, button: int, arrived: bool) -> None:
 @inner
 def rotate(s: State, r: Rules, way: int) -> None:
     """Grant a request to turn, clockwise if `way` is 1."""
-    turn = wide(s.turn) + way & 3
+    turn = (wide(s.turn) + way) & 3
     for test in range(len(KICK_X)):
         x, y = s.x + KICK_X[test] * way, s.y + KICK_Y[test]
         if fits(s, r, turn, x, y):
@@ -77,13 +77,13 @@ def move(s: State, r: Rules) -> bool:
     """One frame of the piece. Returns whether it locks."""
     arrived = s.smooth_y >= s.y * CELL - s.velocity
     if s.requests & SHIFTS:
-        both = s.requests & SHIFTS == SHIFTS
+        both = (s.requests & SHIFTS) == SHIFTS
         shift(s, r, LEFT if both else s.requests & SHIFTS, arrived)
         if both:
             shift(s, r, RIGHT, arrived)
     if s.requests & TURNS and not s.turn_timer:
         rotate(s, r, 1 if s.requests & A else -1)
-        if s.requests & TURNS == TURNS:  # A was refused
+        if (s.requests & TURNS) == TURNS:  # A was refused
             rotate(s, r, -1)
     behind = s.x * CELL - s.smooth_x
     s.smooth_x += SLIDE if behind > SLIDE else -SLIDE if behind < -SLIDE else behind

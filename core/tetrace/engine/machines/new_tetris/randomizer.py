@@ -1,10 +1,10 @@
 """The bag of 63, and the queue that it feeds."""
 
-from tetrace.engine.common import I, J, L, O, S, T, Z
-from tetrace.engine.jit import at, inner, wide
+from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.contract.common import I, J, L, O, S, T, Z
 from tetrace.engine.machines.new_tetris.records import BAG, Rules, State
-from tetrace.engine.previews import move_up
-from tetrace.engine.supply import PIECE_LIST, take
+from tetrace.engine.parts.previews import move_up
+from tetrace.engine.parts.supply import PIECE_LIST, take
 
 ORDER = (L, J, Z, S, T, I, O)
 HOLD_DRAW = 25  # the draw whose number also picks the first held piece
@@ -15,7 +15,7 @@ TAPS = 0x80500000
 @inner
 def following(register: int) -> int:
     """The register after one draw."""
-    bits, result = wide(register) + 1 & MASK, 0
+    bits, result = (wide(register) + 1) & MASK, 0
     for place in range(32):
         bits = (bits << 3 | bits >> 29) & MASK ^ TAPS
         result |= (bits & 1) << place

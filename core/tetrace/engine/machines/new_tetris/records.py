@@ -5,12 +5,10 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from tetrace.engine import board, common, previews, squares
-from tetrace.engine.buttons import DOWN, SELECT, UP, A, B
-from tetrace.engine.common import PIECE, PIECES
-from tetrace.engine.machines.new_tetris.repeats import PACKED, packed
-from tetrace.engine.records import BYTE, COUNT, FLAG, LONG, Int, Ints
-from tetrace.engine.schema import (
+from tetrace.engine.compile.records import BYTE, COUNT, FLAG, LONG, Int, Ints
+from tetrace.engine.contract import common
+from tetrace.engine.contract.common import PIECE, PIECES
+from tetrace.engine.contract.schema import (
     OPTION,
     RANDOMIZER,
     SCORING,
@@ -21,6 +19,9 @@ from tetrace.engine.schema import (
     Rule,
     Table,
 )
+from tetrace.engine.machines.new_tetris.repeats import PACKED, packed
+from tetrace.engine.parts import board, previews, squares
+from tetrace.engine.parts.buttons import DOWN, SELECT, UP, A, B
 
 WIDTH, HEIGHT = 10, 20
 ABOVE = 5  # an upright I kicked upward reaches row -4, and a shift looks one row higher

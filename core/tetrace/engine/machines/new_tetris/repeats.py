@@ -5,9 +5,9 @@ mislead the processor's guesses, and this is most of an ordinary frame. Copies o
 are laid 10 bits apart, and each timer takes the 9 bits from its own button in its own copy.
 """
 
-from tetrace.engine.buttons import LEFT, RIGHT, A, B
-from tetrace.engine.jit import inner, wide
-from tetrace.engine.records import Int
+from tetrace.engine.compile.jit import inner, wide
+from tetrace.engine.compile.records import Int
+from tetrace.engine.parts.buttons import LEFT, RIGHT, A, B
 
 COPIES = 1 | 1 << 10 | 1 << 20 | 1 << 30
 TURN_TIMERS, SHIFT_TIMERS = A | B << 10, LEFT << 20 | RIGHT << 30  # the lowest bit of each

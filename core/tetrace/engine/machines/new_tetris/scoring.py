@@ -1,10 +1,10 @@
 """The score, which is counted in lines."""
 
-from tetrace.engine.jit import inner, wide
-from tetrace.engine.ledger import WON, Log, count_clear, note, pay, reason
+from tetrace.engine.compile.jit import inner, wide
+from tetrace.engine.contract.moves import Move, accept
 from tetrace.engine.machines.new_tetris.records import HEIGHT, ULTRA, Rules, State
-from tetrace.engine.moves import Move, accept
-from tetrace.engine.squares import MARKS, marked
+from tetrace.engine.parts.ledger import WON, Log, count_clear, note, pay, reason
+from tetrace.engine.parts.squares import MARKS, marked
 from tetrace.errors import TetraceError
 
 MOST_LINES = (1 << 31) - 1

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from tetrace.engine import columns as text
-from tetrace.engine import squares
-from tetrace.engine.common import PIECES
+from tetrace.engine.compile.records import Records
+from tetrace.engine.contract import columns as text
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.new_tetris.records import ENTRY, Rules
-from tetrace.engine.records import Records
+from tetrace.engine.parts import squares
 
 # By status and shape. The last shape is a block of a board that the user gave.
 _MARKS = np.array(list(f"{PIECES}X{PIECES.lower()}x{'V' * 8}{'G' * 8}"))

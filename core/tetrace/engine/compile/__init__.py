@@ -1,0 +1,1 @@
+"""How Python functions and records become machine code."""

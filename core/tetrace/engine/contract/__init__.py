@@ -1,0 +1,1 @@
+"""What a machine must give to the rest of tetrace."""

@@ -1,0 +1,134 @@
+"""A machine: one frame order, with its records, its trace columns and its look."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tetrace.engine.compile.jit import enrol, inner, per_machine
+from tetrace.engine.compile.records import Records, annotations, dtype_of
+from tetrace.engine.contract.columns import Column
+from tetrace.engine.contract.common import Rules, State
+from tetrace.engine.contract.moves import Move
+from tetrace.engine.contract.scene import Scene
+from tetrace.engine.contract.schema import Rule
+from tetrace.engine.contract.traits import Traits
+from tetrace.engine.parts.ledger import Log
+from tetrace.engine.parts.supply import Encoder
+
+POWER_ON = "power-on"  # the start of a game that goes through its menus
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Machine:
+    """Everything that the rest of tetrace knows about one machine. `s` is a state, `r` the rules.
+
+    Attributes:
+        name: The name of its folder.
+        state: The Protocol of its state, which extends `common.State`.
+        rules: The Protocol of its rules, which extends `common.Rules`.
+        facts: Rules that are built in, so that a variant file gives only their evidence.
+        first_row: The number of a trace's first row.
+        seeds: The seeds that its randomizer takes.
+        default_seed: The one used when none is given.
+        supplies: The lists that can stand in for its randomness; "pieces" comes first.
+        derive: (r) Fills the fields that no variant file gives; refuses rules that conflict.
+        start: Compiled. (s, r, seed, log) Begins a game on a zeroed state in which `level`,
+            `score`, `lines` and `rows` are as the user gave them. Logs an entry of kind "start".
+        step: Compiled. (s, r, keys, log) Plays one frame.
+        row_frames: Compiled. (s, r) The frames that gravity takes for one row, rounded down.
+        score_move: (s, r, move, log) Scores one event of the calculator with the code that
+            `step` uses.
+        columns: (tape, before, r) The columns after `frame` and `buttons`, for the states in
+            `tape`; `before` holds the state one frame earlier for each.
+        scene: (s, r) The picture; its title, frame and buttons are filled in by the caller.
+        switch_on: (s, r) Makes a zeroed state that of power-on, if the menus are modelled.
+        restore: (s, r, given) Changes a game just begun into a state given under column names.
+        options_in: (given) The settings that such a state implies, such as the mode.
+        check: (s, r) Refuses a state that is in range field by field, but unsafe as a whole.
+        totals: (s) What a recording's header says of its last state, by header key.
+        traits: What the tools may rely on, and may try.
+        state_version: Rises when a saved state needs more than a new field's default.
+        upgrade: (fields, version) Changes a saved state's fields from `version` to the next.
+    """
+
+    name: str
+    state: type
+    rules: type
+    facts: Mapping[str, Rule]
+    first_row: int
+    seeds: range
+    default_seed: int
+    supplies: Mapping[str, Encoder]
+    derive: Callable[[Any], None]
+    start: Callable[[Any, Any, int, Log], None]
+    step: Callable[[Any, Any, int, Log], None]
+    row_frames: Callable[[Any, Any], int]
+    score_move: Callable[[Any, Any, Move, Log], None]
+    columns: Callable[[Records, Records, Any], dict[str, Column]]
+    scene: Callable[[Any, Any], Scene]
+    switch_on: Callable[[Any, Any], None] | None = None
+    restore: Callable[[Any, Any, Mapping[str, Any]], None] | None = None
+    options_in: Callable[[Mapping[str, Any]], dict[str, Any]] = field(default=lambda given: {})
+    check: Callable[[Any, Any], None] = field(default=lambda s, r: None)
+    totals: Callable[[Any], dict[str, Any]] = field(default=lambda s: {})
+    traits: Traits = field(default_factory=Traits)
+    state_version: int = 1
+    upgrade: Callable[[dict[str, Any], int], None] = field(default=lambda fields, version: None)
+
+    def __post_init__(self) -> None:
+        enrol(self)
+
+    @property
+    def power_on(self) -> bool:
+        """Whether a game can start at power-on."""
+        return self.switch_on is not None
+
+    def rows(self, frames: int) -> range:
+        """The numbers that a trace gives to a game's first `frames` frames."""
+        return range(self.first_row, self.first_row + frames)
+
+    def row_after(self, frames: int) -> int:
+        """The number of the last of a game's first `frames` frames."""
+        return frames - 1 + self.first_row
+
+    def frames_through(self, row: int) -> int:
+        """How many frames have been played at the end of the one with this number."""
+        return row + 1 - self.first_row
+
+    @cached_property
+    def state_dtype(self) -> np.dtype[Any]:
+        """The record type of its states."""
+        return dtype_of(self.state)
+
+    @cached_property
+    def schema(self) -> dict[str, Rule]:
+        """Every key that its variant files may have. The field `round_` is the key `round`."""
+        fields = annotations(self.rules).items()
+        own = {name.removesuffix("_"): rule for name, rule in fields if isinstance(rule, Rule)}
+        return {**self.facts, **own}
+
+
+@per_machine
+def start(s: State, r: Rules, seed: int, log: Log) -> None:
+    """See `Machine.start`."""
+
+
+@per_machine
+def step(s: State, r: Rules, keys: int, log: Log) -> None:
+    """See `Machine.step`."""
+
+
+@per_machine
+def row_frames(s: State, r: Rules) -> int:  # type: ignore[empty-body]
+    """See `Machine.row_frames`."""
+
+
+@inner
+def advance(s: State, r: Rules, keys: int, log: Log) -> None:
+    """One frame of any machine."""
+    step(s, r, keys, log)
+    s.buttons = keys
+    s.frame += 1

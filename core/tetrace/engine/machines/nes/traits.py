@@ -1,0 +1,71 @@
+"""What the tools may rely on in the NES game."""
+
+from tetrace.engine.contract.traits import Loophole, Menu, Movement, Scoring, Traits
+from tetrace.engine.machines.nes.frame import HALF_SPEED
+from tetrace.engine.machines.nes.records import (
+    A_TYPE,
+    B_TYPE,
+    GAME_LOAD,
+    LEVEL_MENU,
+    TYPE_MENU,
+    Rules,
+    State,
+)
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, START, UP, A
+
+SELECT_CHEAT = Loophole("Select held as pieces lock (select_cheat)", gain_a_piece=10_000)
+BONUS = Loophole("the B-type bonus, which depends on the height", loss=14_000, gain=14_000)
+LONGEST_PAUSE = 30
+
+
+def movement(r: Rules) -> Movement:
+    return Movement(
+        ignored=("frame_counter", "rng", "held", "drop_points", "redraw"),
+        das_fields=("das",),
+        diagonals=False,
+        taps_suffice=r.das_repeat >= 2,
+    )
+
+
+def scoring(r: Rules) -> Scoring:
+    if r.mode == B_TYPE:
+        return Scoring(("score_digits",), (BONUS,))
+    return Scoring(("score_digits",), (SELECT_CHEAT,) if r.select_cheat else ())
+
+
+def menu(s: State, r: Rules, level: int) -> Menu:
+    """Start on every screen; the cursor keys on the two menus; A for a level above 9."""
+    chosen = s.game_type == r.mode and (r.mode == A_TYPE or s.height == r.height)
+    place = (s.task, s.wait, s.lags, s.held, s.game_type, s.start_level, s.height, s.on_height_grid)
+    if s.screen == GAME_LOAD:
+        return Menu(place, (), bool(chosen and s.start_level == level))
+    if s.wait > 2:
+        return Menu(place, (0,))
+    if s.screen == LEVEL_MENU:
+        keys = (0, DOWN, LEFT, RIGHT, UP, START)
+        return Menu(place, (*keys, *(key | A for key in keys)))
+    if s.screen == TYPE_MENU and s.game_type != r.mode:
+        return Menu(place, (0, LEFT, RIGHT))
+    return Menu(place, (0, START))
+
+
+TRAITS = Traits(
+    movement=movement,
+    scoring=scoring,
+    moves=(
+        (LEFT | RIGHT,),  # a press of Left moves right while Right is held
+        (LEFT | START, 0, START),  # a pause lets go of the button while the piece stands still
+        (RIGHT | START, 0, START),
+    ),
+    turns_with_moves=True,
+    # A pause starts the redraw again, so it is cheapest just where the game does that anyway.
+    delays=(
+        (0, HALF_SPEED, 0, HALF_SPEED),
+        (START, 0, START),
+        *((0, START, *[0] * idle, START) for idle in range(1, LONGEST_PAUSE)),
+    ),
+    lead=6,
+    levels=(19, 18),
+    chosen=("mode", "height"),
+    menu=menu,
+)

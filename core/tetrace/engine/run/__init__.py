@@ -1,0 +1,1 @@
+"""The loops that play given buttons, on the CPU and the GPU."""

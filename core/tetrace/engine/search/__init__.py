@@ -1,1 +1,0 @@
-"""The compiled parts of the beam search. They know the common fields, and no machine's rules."""

@@ -1,1 +1,0 @@
-"""Questions answered by stepping the engine: summaries, checks and searches."""

@@ -1,0 +1,113 @@
+"""Saved games: JSON with a format version, and the state by its named fields."""
+
+import json
+import warnings
+from typing import Any
+
+from tetrace import variants
+from tetrace.engine.compile.records import from_fields, to_fields
+from tetrace.engine.contract.machine import Machine
+from tetrace.engine.parts.ledger import Entry
+from tetrace.errors import TetraceError, TetraceWarning, error_context, quote, require_int
+from tetrace.files import PathLike, parse_json, read_bytes, writing
+from tetrace.runtime.setup import prepare
+from tetrace.runtime.stepper import Stepper
+
+FORMAT = 1
+KIND = "tetrace game"
+MAX_FILE_SIZE = 1 << 28
+
+_ENTRY_TYPES = Entry.__annotations__
+
+
+def describe(stepper: Stepper) -> dict[str, Any]:
+    """A game as plain values."""
+    variant = stepper.variant
+    return {
+        "kind": KIND,
+        "format": FORMAT,
+        "variant": variant.reference,
+        "variant_file": variant.definition.text,  # a user's file may be gone by the time of loading
+        "revision": variant.revision,
+        "rules": variant.digest,
+        "set": dict(variant.settings),
+        "supplied": dict(stepper.setup.supplied),
+        "state_version": variant.machine.state_version,
+        "state": to_fields(variant.machine.state, stepper.states[0]),
+        "events": [entry._asdict() for entry in stepper.events],
+    }
+
+
+def write(path: PathLike, saved: dict[str, Any]) -> None:
+    """Write what `describe` gave."""
+    data = json.dumps(saved, separators=(",", ":")).encode() + b"\n"
+    if len(data) > MAX_FILE_SIZE:
+        raise TetraceError(
+            f"{path}: the game's ledger is over the limit of {MAX_FILE_SIZE:,} bytes"
+        )
+    with writing(path) as file:
+        file.write(data)
+
+
+def read(path: PathLike) -> Stepper:
+    """The game in a file."""
+    data = read_bytes(path, MAX_FILE_SIZE)
+    with error_context(f"{path}: not a saved game"):
+        saved = parse_json(data)
+    return restore(saved, str(path))
+
+
+def _part(saved: dict[str, Any], key: str, kind: Any) -> Any:
+    if not isinstance(saved.get(key), kind):
+        raise TetraceError(f"'{key}' is missing or of the wrong kind")
+    return saved.get(key)
+
+
+def _entry(fields: Any) -> Entry:
+    if not isinstance(fields, dict) or fields.keys() != _ENTRY_TYPES.keys():
+        raise TetraceError(f"events: {quote(fields)} is not an entry")
+    return Entry(**{key: _part(fields, key, kind) for key, kind in _ENTRY_TYPES.items()})
+
+
+def _upgraded(saved: dict[str, Any], machine: Machine) -> dict[str, Any]:
+    """The saved state's fields, as today's version of the machine has them."""
+    fields, version = dict(_part(saved, "state", dict)), saved.get("state_version", 1)
+    if type(version) is int and version > machine.state_version:
+        raise TetraceError(f"a later tetrace saved it, in version {quote(version)} of this state")
+    first = require_int("state_version", version, 1, machine.state_version)
+    for older in range(first, machine.state_version):
+        machine.upgrade(fields, older)
+    return fields
+
+
+def restore(saved: Any, source: str) -> Stepper:
+    """The reverse of `describe`, for values that cannot be trusted."""
+    with error_context(source):
+        if not isinstance(saved, dict) or saved.get("kind") != KIND:
+            raise TetraceError("not a saved game")
+        if saved.get("format") != FORMAT:
+            raise TetraceError(
+                f"format {quote(saved.get('format'))} is not known; this tetrace reads {FORMAT}"
+            )
+        name, text = _part(saved, "variant", str), _part(saved, "variant_file", str | None)
+        settings, supplied = _part(saved, "set", dict), _part(saved, "supplied", dict)
+        variant = (
+            variants.find(name, settings)
+            if text is None
+            else variants.from_text(text, name, settings)
+        )
+        if supplied.keys() - variant.machine.supplies.keys():
+            raise TetraceError(f"'supplied' has a list that {variant.id} does not take")
+        setup = prepare(variant, supplied)
+        with error_context("state"):
+            states = from_fields(variant.machine.state, _upgraded(saved, variant.machine))
+            variant.machine.check(states[0], setup.rules[0])
+            if states[0].ran_out:
+                raise TetraceError("ran_out must be 0")
+        events = [_entry(fields) for fields in _part(saved, "events", list)]
+        if sum(entry.points for entry in events) != states[0].score:
+            raise TetraceError("the ledger does not add up to the score")
+    if (saved.get("revision"), saved.get("rules")) != (variant.revision, variant.digest):
+        doubt = f"{source}: saved under other rules of {variant.id}; it may play differently now"
+        warnings.warn(doubt, TetraceWarning, stacklevel=4)
+    return Stepper(setup, states, events)

@@ -1,0 +1,146 @@
+"""How a game begins: everything that a user gave, checked and put into records."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tetrace import variants
+from tetrace.engine.compile.records import Records, clone, from_fields, to_fields
+from tetrace.engine.contract.machine import POWER_ON
+from tetrace.engine.parts import supply
+from tetrace.engine.parts.board import top_row
+from tetrace.engine.parts.ledger import STARTING_SCORE, Log, write
+from tetrace.errors import TetraceError, error_context, quote, require_int
+from tetrace.variants import Variant
+
+_POSITION = ("level", "score", "lines", "board")
+_EMPTY_MARKS = ". _0"
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """A variant with its supplied lists, and the position that its games start from."""
+
+    variant: Variant
+    supplied: Mapping[str, list[Any]]
+    rules: Records
+    blank: Records  # one state, ready for the machine's `start`
+    seed: int
+    start: str | Mapping[str, Any] | None  # power-on, or a state under a trace's column names
+
+    def begin(self, log: Log) -> Records:
+        """An array of one state: the game before its first frame."""
+        machine, r = self.variant.machine, self.rules[0]
+        states = clone(self.blank)
+        s = states[0]
+        if self.start == POWER_ON:
+            assert machine.switch_on
+            machine.switch_on(s, r)
+            return states
+        machine.start(s, r, self.seed, log)
+        if isinstance(self.start, Mapping):
+            assert machine.restore
+            s.taken[:] = s.ran_out = 0  # supplied lists begin after a given state
+            with error_context("start"):
+                machine.restore(s, r, self.start)
+                from_fields(machine.state, to_fields(machine.state, s))
+                machine.check(s, r)
+                if s.active and top_row(s, r) < 0:
+                    raise TetraceError(f"at x {s.x}, y {s.y} the piece is outside the field")
+        if s.ran_out:
+            raise self.ran_out(s.ran_out, "before the first frame")
+        if s.score or s.banked:
+            write(log, STARTING_SCORE, s.score, s.banked, 0, 0)
+        return states
+
+    def ran_out(self, flag: int, when: str) -> TetraceError:
+        """The error for a state whose `ran_out` is set."""
+        name = list(self.variant.machine.supplies)[flag - 1]
+        count = len(self.supplied.get(name, ()))
+        return TetraceError(f"the supplied list '{name}' ({count:,} entries) ran out {when}")
+
+
+def prepare(name: variants.Name, keywords: Mapping[str, Any]) -> Setup:
+    """The set-up for the keywords of `tetrace.new`; those that are None count as left out."""
+    given = {key: value for key, value in keywords.items() if value is not None}
+    settings = variants.merged(given.pop("settings", None), {})
+    machine = (plain := variants.find(name)).machine
+    start = given.pop("start", None)
+    if isinstance(start, Mapping) and "phase" in start:
+        if machine.restore is None:
+            raise TetraceError(f"{plain.id} cannot start from a state under column names")
+        if "seed" in start:
+            given.setdefault("seed", start["seed"])
+        start = {key: value for key, value in start.items() if key != "seed"}
+        given = machine.options_in(start) | given
+    elif isinstance(start, Mapping):
+        given, start = {**start, **given}, None
+    elif start is not None and not (isinstance(start, str) and start == POWER_ON):
+        raise TetraceError(f'start must be "{POWER_ON}" or a state, not {quote(start)}')
+    elif start == POWER_ON and not machine.power_on:
+        raise TetraceError(f"the menus of {plain.id} are not modelled, so it starts in play")
+    for key in (*_POSITION, "seed") if start == POWER_ON else _POSITION if start else ():
+        if key in given:
+            raise TetraceError(f"{key} cannot be given as well as start, which decides it")
+
+    position = {key: given.pop(key) for key in _POSITION if key in given}
+    seed = check_seed(plain, given.pop("seed", machine.default_seed))
+    given = variants.merged(settings, given)
+    lists = [key for key in machine.supplies if given.get(key) is not None]
+    supplied = {key: supply.entries_of(key, given.pop(key)) for key in lists}
+    variant = variants.find(plain, given)
+    rules = variant.rules
+    if supplied:
+        rules = variant.compile()
+        supply.stock(rules[0], machine.supplies, supplied)
+    return Setup(variant, supplied, rules, _blank(variant, position), seed, start)
+
+
+def check_seed(variant: Variant, seed: object) -> int:
+    """`seed` as an int, if the variant's randomizer takes it."""
+    seeds = variant.machine.seeds
+    if isinstance(seed, int | np.integer) and 0 <= seed < seeds.start:
+        raise TetraceError(
+            f"{seed} is a dead seed: the generator of {variant.id} would stay at 0; "
+            f"use {seeds.start} to {seeds[-1]:,}"
+        )
+    value = require_int(f"a seed of {variant.id}", seed, seeds.start, seeds[-1])
+    if value not in seeds:
+        raise TetraceError(f"a seed of {variant.id} must be a multiple of {seeds.step}: {value}")
+    return value
+
+
+def _blank(variant: Variant, position: Mapping[str, Any]) -> Records:
+    states = np.zeros(1, variant.machine.state_dtype)
+    s, r = states[0], variant.rules[0]
+    with error_context(variant.id):
+        level = position.get("level", r.lowest_level)
+        s.level = require_int("level", level, int(r.lowest_level), int(r.highest_level))
+        s.score = require_int("score", position.get("score", 0), 0, int(r.highest_score))
+        s.lines = require_int("lines", position.get("lines", 0), 0, int(r.highest_lines))
+        if "board" in position:
+            rows = _rows(position["board"], r.field_width, r.field_height)
+            floor = r.hidden_rows + r.field_height
+            s.rows[floor - len(rows) : floor] = rows
+    return states
+
+
+def _rows(board: Any, width: int, height: int) -> list[int]:
+    """The rows of an array or of lines of text, top first."""
+    if isinstance(board, str):
+        board = board.replace("/", "\n").split()
+    if isinstance(board, list | tuple) and all(isinstance(row, str) for row in board):
+        board = [[mark not in _EMPTY_MARKS for mark in row] for row in board]
+    try:
+        cells = np.asarray(board)
+    except ValueError:
+        raise TetraceError(f"every row of board must have {width} cells") from None
+    if cells.size == 0:
+        return []
+    if cells.ndim != 2 or cells.shape[1] != width or cells.dtype.kind not in "biuf":
+        raise TetraceError(f"board must be rows of {width} numbers or characters, top row first")
+    if cells[:-height].any():
+        raise TetraceError(f"board has cells above the field's {height} rows")
+    return list(((cells[-height:] != 0) << np.arange(width)).sum(axis=1).tolist())

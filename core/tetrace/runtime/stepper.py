@@ -1,0 +1,202 @@
+"""The inside of a `Game`: one state, its ledger, and every way in which tetrace steps it."""
+
+import inspect
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetrace.engine.compile.records import Records, as_int64, clone
+from tetrace.engine.contract.scene import Scene
+from tetrace.engine.parts import board
+from tetrace.engine.parts.buttons import Buttons
+from tetrace.engine.parts.ledger import FILED, Entry, Log, file_entries, new_logs, read_entries
+from tetrace.engine.run import loops
+from tetrace.runtime.setup import Setup
+
+LONGEST_WAIT = 4000  # frames, for a piece to land or the next to come; the slowest takes a third
+
+_BUFFER_LINES = 512
+_HISTORY_FRAMES = 8192
+_NO_HISTORY = np.empty((0, 0), np.int64)
+_STRIDE = 64  # frames played at a time by `until`
+
+
+class _Scratch(threading.local):
+    """Each thread's logs and ledger buffer, empty between calls. Fresh memory would be slower."""
+
+    def __init__(self) -> None:
+        self.logs, self.no_logs = new_logs(wanted=True), new_logs(wanted=False)
+        self.ledger_buffer = np.empty((_BUFFER_LINES, FILED), np.int64)
+
+
+_scratch = _Scratch()
+
+
+class Stepper:
+    """One game, as the tools see it. `Game(stepper)` wraps one, and `stepper_of` gets it back.
+
+    Attributes:
+        states: An array of its one state.
+        compiled: False plays in plain Python, which for a few hundred frames beats a compile.
+    """
+
+    def __init__(self, setup: Setup, states: Records, entries: Sequence[Entry] = ()) -> None:
+        self.setup, self.variant, self.machine = setup, setup.variant, setup.variant.machine
+        self.states, self.rules = states, setup.rules
+        self.compiled = True
+        self._words = as_int64(states)
+        self._entries = list(entries)
+        self._unread = bytearray()  # lines of the ledger buffer, put into words only when asked for
+
+    @classmethod
+    def begin(cls, setup: Setup) -> "Stepper":
+        """The game before its first frame."""
+        logs = new_logs(wanted=True)
+        stepper = cls(setup, setup.begin(logs[0]))
+        stepper.file_log(logs[0])
+        return stepper
+
+    def copy(self) -> "Stepper":
+        """An independent game in the same state, with the same ledger."""
+        twin = Stepper(self.setup, clone(self.states), self._entries)
+        twin._unread += self._unread
+        return twin
+
+    def at(self, states: Records) -> "Stepper":
+        """A game under the same rules, in a copy of this state, and with an empty ledger."""
+        return Stepper(self.setup, clone(states))
+
+    def get(self, name: str) -> int:
+        """One field of the state."""
+        return int(self.states[name][0])
+
+    @property
+    def frame(self) -> int:
+        """How many frames have been played."""
+        return self.get("frame")
+
+    @property
+    def last_row(self) -> int:
+        """The trace's number for the frame played last."""
+        return self.machine.row_after(self.frame)
+
+    @property
+    def board(self) -> NDArray[np.int8]:
+        """The locked cells of the visible field."""
+        return board.grid(self.states[0], self.rules[0])
+
+    def scene(self, state: Any = None) -> Scene:
+        """The picture of this game now, or in a state from `record`."""
+        s = self.states[0] if state is None else state
+        row = self.machine.row_after(int(s.frame)) if s.frame else None
+        scene = self.machine.scene(s, self.rules[0])
+        return replace(scene, title=self.variant.id, frame=row, buttons=int(s.buttons))
+
+    @property
+    def events(self) -> list[Entry]:
+        """All that has happened."""
+        self.new_events()
+        return list(self._entries)
+
+    @property
+    def warnings(self) -> list[Entry]:
+        """The events from which the original may behave differently."""
+        return [entry for entry in self.events if entry.kind == "warning"]
+
+    def new_events(self) -> list[Entry]:
+        """What has happened since the events were last read."""
+        newest = list(read_entries(self._unread, self.machine.first_row))
+        self._entries += newest
+        self._unread.clear()
+        return newest
+
+    def file_log(self, log: Log) -> None:
+        """Take in the entries of a log that Python code has written."""
+        buffer = _scratch.ledger_buffer
+        self._unread += buffer[: file_entries(self.states[0], log, buffer, 0)].data
+
+    def run(self, buttons: Buttons, history: NDArray[np.int64] = _NO_HISTORY) -> None:
+        """Play checked buttons. `history` gets the state after each frame, as words."""
+        if not self.setup.supplied:
+            self._run_unchecked(buttons, history)
+            return
+        before, kept = self._words.copy(), len(self._unread)
+
+        def replay(frames: int) -> int:
+            self._words[:] = before
+            del self._unread[kept:]
+            self._run_unchecked(buttons[:frames], history)
+            return self.get("ran_out")
+
+        if flag := replay(len(buttons)):
+            # Compiled code does not stop for it, so find the last good frame and stay there.
+            good, bad = 0, len(buttons)
+            while bad - good > 1:
+                middle = (good + bad) // 2
+                good, bad = (good, middle) if replay(middle) else (middle, bad)
+            replay(good)
+            raise self.setup.ran_out(flag, f"on frame {self.last_row + 1:,}")
+
+    def _run_unchecked(self, buttons: Buttons, history: NDArray[np.int64]) -> None:
+        play = loops.play if self.compiled else inspect.unwrap(loops.play)
+        logs, buffer = _scratch.logs, _scratch.ledger_buffer
+        while len(buttons):
+            played, filed = play(
+                self.states, self.rules, buttons, logs, buffer, self._words, history
+            )
+            if filed:
+                self._unread += buffer[:filed].data
+            if played == len(buttons):
+                return
+            buttons, history = buttons[played:], history[played:]
+
+    def record(self, buttons: Buttons) -> Iterator[tuple[Records, Records]]:
+        """Play, giving the states after and before each frame, a few thousand at a time."""
+        for first in range(0, len(buttons), _HISTORY_FRAMES):
+            some = buttons[first : first + _HISTORY_FRAMES]
+            history = np.empty(len(some) + 1, self.states.dtype)
+            as_int64(history)[0] = self._words[0]
+            start = self.frame
+            try:
+                self.run(some, as_int64(history)[1:])
+            finally:  # the frames before a supplied list ran out are good
+                played = self.frame - start
+                if played:
+                    yield history[1 : played + 1], history[:played]
+
+    def preview(self, states: Records, buttons: Sequence[int] | Buttons) -> Records:
+        """The state after each of these buttons, played on a copy of `states` with no ledger."""
+        twin, history = clone(states), np.empty(len(buttons), states.dtype)
+        scratch = _scratch.no_logs, _scratch.ledger_buffer
+        keys = np.array(buttons, np.uint8)
+        loops.play(twin, self.rules, keys, *scratch, as_int64(twin), as_int64(history))
+        return history
+
+    def until(
+        self, states: Records, keys: Callable[[int], int], done: Callable[[Records], Any]
+    ) -> tuple[Records, int] | None:
+        """`preview` up to the first state for which `done` holds: that, and the frames to it.
+
+        `keys` gives each frame's buttons. None if it takes more than LONGEST_WAIT frames.
+        """
+        if done(states)[0]:
+            return states, 0
+        for first in range(0, LONGEST_WAIT, _STRIDE):
+            history = self.preview(states, [keys(n) for n in range(first, first + _STRIDE)])
+            for frame in np.flatnonzero(done(history))[:1].tolist():
+                return history[frame : frame + 1], first + frame + 1
+            states = history[-1:]
+        return None
+
+
+class _Wrapper(Protocol):
+    _stepper: Stepper
+
+
+def stepper_of(game: _Wrapper) -> Stepper:
+    """The inside of a `Game`. The two share one state."""
+    return game._stepper

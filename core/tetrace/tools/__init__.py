@@ -1,0 +1,1 @@
+"""Questions answered by stepping the engine: a folder a tool."""

@@ -1,0 +1,1 @@
+"""The tour that `tetrace demo` gives."""

@@ -1,0 +1,1 @@
+"""Piece and garbage manipulation."""

@@ -1,0 +1,1 @@
+"""The exhaustive search for a piece's placements."""

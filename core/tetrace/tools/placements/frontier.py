@@ -1,0 +1,193 @@
+"""The breadth-first search over frames that finds where a piece can land.
+
+It is exact until it has tried EXACT_BRANCHES. From then on it is thinned: states in which the
+piece has the same place and buttons count as one. What it finds still replays, but it may miss a
+placement, or a faster way to one.
+"""
+
+import itertools
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tetrace.engine.compile.records import Records, clone, dtype_of
+from tetrace.engine.contract.common import TURNS
+from tetrace.engine.contract.scene import Cell
+from tetrace.engine.contract.traits import Movement
+from tetrace.engine.parts import board
+from tetrace.engine.parts.buttons import LEFT, RIGHT
+from tetrace.engine.run.trials import IN_PLAY, REACHED, unpack_spot
+from tetrace.game import Game
+from tetrace.runtime.stepper import LONGEST_WAIT, stepper_of
+from tetrace.runtime.trials import Trials
+from tetrace.tools.placements import explore
+from tetrace.tools.placements.explore import BEAT, SHIFTS
+
+EXACT_BRANCHES = 12_000_000  # each is one frame from one state
+MOST_BRANCHES = 40_000_000
+_LAYER_BYTES, _LAYER_BRANCHES = 1 << 26, 1 << 20
+_SLOTS = 1 << 22  # of the table of states, in which a branch takes two at most
+_NEVER_MATTER = ("frame", "buttons", "score", "banked", "capped")
+_LONGEST_TIMER_LIST = 4  # longer arrays are boards, bags and counts, which wait for the lock
+
+Cells = tuple[Cell, ...]
+
+
+class Limits(NamedTuple):
+    """What the player may do. See `tetrace.placements`."""
+
+    tap_rate: float | None = None
+    das: bool = False
+    reaction: int = 0
+    opposites: bool = False
+
+
+@dataclass
+class Found:
+    """What a search found.
+
+    Attributes:
+        landings: For the cells of each placement, its spot and the buttons.
+        first: An array of one state with the piece in play, if it ever was.
+        exact_frames: Every way of up to so many frames was tried; None if every way was.
+        complete: No placement can be missing.
+    """
+
+    landings: dict[Cells, tuple[int, bytes]] = field(default_factory=dict)
+    first: Records | None = None
+    exact_frames: int | None = None
+    complete: bool = False
+
+
+def _masks(dtype: np.dtype[np.void], steering: Movement) -> NDArray[np.int64]:
+    """The words of a state that tell it from another, with their bits for each fingerprint."""
+    bits = np.zeros(2, dtype)
+    for name in dtype.names or ():
+        small = bits[name][0].size <= _LONGEST_TIMER_LIST
+        if small and name not in (*_NEVER_MATTER, *steering.ignored):
+            bits[name][int(name in steering.das_fields)] = -1
+    main, das = bits.view(np.int64).reshape(2, -1)
+    used = np.flatnonzero(main | das)
+    return np.stack([used, main[used], das[used]], axis=1).astype(np.int64)
+
+
+def _set_up(game: Game, steering: Movement, limits: Limits) -> tuple[Records, NDArray[np.int64]]:
+    """The search's record, and the buttons that it tries on each frame."""
+    r = stepper_of(game).rules[0]
+    turns, hard = int(r.turn_up | r.turn_down), int(r.hard_button)
+    searches = np.zeros(1, dtype_of(explore.Search))
+    search = searches[0]
+    if limits.tap_rate is not None:
+        beats = round(BEAT * game.variant.frame_rate / limits.tap_rate)
+        search.tap_beats = beats if beats > BEAT else 0
+    search.drops = hard | r.soft_button
+    search.single_use = SHIFTS if limits.das else 0
+    search.tapped = hard | (0 if steering.turns_held else turns)
+    if steering.taps_suffice and not (search.tap_beats or limits.das or limits.opposites):
+        search.tapped_in_play = SHIFTS
+    choices = {
+        shift | turn | drop
+        for shift, turn, drop in itertools.product(
+            (0, LEFT, RIGHT, SHIFTS if limits.opposites else 0),
+            (0, int(r.turn_up), int(r.turn_down), turns if steering.turns_held else 0),
+            (0, int(r.soft_button), hard),
+        )
+        if steering.diagonals or not (shift and drop)
+    }
+    return searches, np.array(sorted(choices), np.int64)
+
+
+def _resting_places(game: Game, first: Records) -> set[Cells] | None:
+    """Wherever the piece could rest, reachable or not. None if it overlaps the stack."""
+    s, r = first[0], stepper_of(game).rules[0]
+    if not board.fits(s, r, int(s.turn), int(s.x), int(s.y)):
+        return None
+    places = set()
+    for turn in range(TURNS):
+        pose = s.piece * TURNS + turn
+        for x in range(r.min_x[pose], r.max_x[pose] + 1):
+            supported = True
+            for y in range(r.max_y[pose], r.min_y[pose] - 1, -1):
+                fits = board.fits(s, r, turn, x, y)
+                if fits and supported:
+                    places.add(board.cells_of(r, s.piece, turn, x, y))
+                supported = not fits
+    return places
+
+
+def _buttons(trail: list[tuple[NDArray[np.int32], NDArray[np.uint8]]], last: np.record) -> bytes:
+    frames, index = [last.keys], last.parent
+    for parents, keys in reversed(trail[1:]):
+        frames.append(keys[index])
+        index = parents[index]
+    return bytes(map(int, reversed(frames)))
+
+
+def find(game: Game, limits: Limits, trials: Trials) -> Found:
+    """Search from the game's position until every place is reached or nothing new is."""
+    r = stepper_of(game).rules[0]
+    steering = game.variant.machine.traits.movement(r)
+    masks = _masks(stepper_of(game).states.dtype, steering)
+    searches, choices = _set_up(game, steering, limits)
+    search, locks = searches[0], stepper_of(game).get("locks") + 1
+    seen = np.zeros((_SLOTS, 2), np.int64)
+    kept = np.empty(_LAYER_BYTES // stepper_of(game).states.itemsize, np.int64)
+    buffers = np.zeros((2, _LAYER_BRANCHES), dtype_of(explore.Branch))
+
+    states, branches = (
+        stepper_of(game).states,
+        buffers[1, :1],
+    )  # the position is a branch of no frames
+    root, held = branches[0], stepper_of(game).get("buttons")
+    root.keys, root.reacting, root.spent = held, limits.reaction, held & search.single_use
+    found, places, spots = Found(), None, set()
+    trail: list[tuple[NDArray[np.int32], NDArray[np.uint8]]] = []
+    tried = 0
+    for layer in range(LONGEST_WAIT + 1):
+        search.layer = layer
+        parents, keys = branches["parent"], branches["keys"].astype(np.uint8)[:, None]
+        step = min(layer, 1)
+        outcomes, _ = trials.play(states, parents, keys, frames=step, locks=locks, masks=masks)
+        order = np.argsort(branches["cost"], kind="stable")
+
+        landed = np.flatnonzero(outcomes["status"] == REACHED)
+        landed = landed[np.argsort(branches["cost"][landed], kind="stable")]
+        for index in landed[np.sort(np.unique(outcomes["spot"][landed], return_index=True)[1])]:
+            if (spot := int(outcomes["spot"][index])) not in spots:
+                spots.add(spot)
+                cells = board.cells_of(r, *unpack_spot(spot))
+                found.landings.setdefault(cells, (spot, _buttons(trail, branches[index])))
+        if places is not None and places <= found.landings.keys():
+            found.complete = True
+            return found
+
+        tried += len(branches)
+        if tried > EXACT_BRANCHES or search.entries > _SLOTS // 4 or search.crowded:
+            search.thinned = 1
+        if tried > MOST_BRANCHES or search.entries + 2 * len(branches) >= _SLOTS:
+            break
+        following = buffers[layer % 2]
+        with np.errstate(over="ignore"):
+            count, filled = explore.admit(
+                states, searches, branches, outcomes, order, choices, seen, kept, following
+            )
+        if (search.thinned or search.crowded) and found.exact_frames is None:
+            found.exact_frames = layer
+        if not filled:
+            found.complete = found.exact_frames is None
+            return found
+        chosen = kept[:count]
+        trail.append((parents[chosen], keys[chosen, 0]))
+        _, states = trials.play(
+            states, parents[chosen], keys[chosen], frames=step, locks=locks, keep=True
+        )
+        branches = following[:filled]
+        if found.first is None and (outcomes["status"][chosen] == IN_PLAY).any():
+            index = int(states["active"].argmax())
+            found.first = clone(states[index : index + 1])
+            places = _resting_places(game, found.first)
+    if found.exact_frames is None:
+        found.exact_frames = int(search.layer)
+    return found

@@ -1,0 +1,1 @@
+"""Whether a claimed score can be had."""

@@ -1,0 +1,1 @@
+"""A demonstration of each quirk."""

@@ -1,0 +1,1 @@
+"""Playing a movie, and summarising its games."""

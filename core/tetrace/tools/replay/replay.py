@@ -1,0 +1,29 @@
+"""Playing a movie to its end, and writing its trace."""
+
+from tetrace.files import PathLike, refuse_overwrite
+from tetrace.formats.movie import Movie
+from tetrace.formats.movies import read_movie
+from tetrace.formats.trace import write_trace
+from tetrace.game import Game
+from tetrace.runtime import playback
+
+
+def replay(
+    movie: Movie | PathLike, *, extra: int | None = None, trace: PathLike | None = None
+) -> Game:
+    """Play a movie, and return the game at its end.
+
+    Args:
+        movie: From `read_movie`, or a path to read.
+        extra: Idle frames to play after it. By default, until the last piece has been scored.
+        trace: A file to write every frame's state to: .csv, .csv.xz or .csv.gz.
+    """
+    movie = movie if isinstance(movie, Movie) else read_movie(movie)
+    if trace is None:
+        return Game(playback.play(movie, extra))
+    stepper = playback.begin(movie)
+    refuse_overwrite(movie.source, trace)
+    buttons = playback.all_buttons(movie, extra)
+    chunks = playback.columns(stepper, buttons, movie.source)
+    write_trace(trace, movie, playback.column_names(stepper), chunks, frames=len(buttons))
+    return Game(stepper)

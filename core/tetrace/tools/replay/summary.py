@@ -1,0 +1,74 @@
+"""What a speedrunner wants to know of each game in a movie, read off its events."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from tetrace.engine.parts.ledger import CLEAR_NAMES, Entry
+from tetrace.game import Game
+from tetrace.runtime.stepper import stepper_of
+
+_ENDINGS = ("top-out", "won", "end")
+
+
+@dataclass
+class GameSummary:
+    """One game, from its set-up to its end or the end of the movie."""
+
+    title: str
+    first_frame: int
+    last_frame: int
+    seconds: float = 0.0
+    score: int = 0
+    uncapped_score: int = 0
+    banked: int = 0
+    lines: int = 0
+    level: int = 0
+    ending: str | None = None
+    max_out_frame: int | None = None
+    top_out_frame: int | None = None
+    clears: dict[str, int] = field(default_factory=lambda: dict.fromkeys(CLEAR_NAMES[1:], 0))
+    quirks: dict[str, int] = field(default_factory=dict)  # the points gained or lost to each
+
+    def add(self, entry: Entry) -> None:
+        """Take one of its events into account."""
+        self.score += entry.points
+        self.uncapped_score += 0 if entry.quirk == "score-cap" else entry.points
+        self.banked += entry.banked
+        self.lines, self.level = entry.lines, entry.level
+        if entry.quirk:
+            self.quirks[entry.quirk] = self.quirks.get(entry.quirk, 0) + entry.points
+        if entry.kind == "clear":
+            name = CLEAR_NAMES[entry.rows] if entry.rows < len(CLEAR_NAMES) else "more"
+            self.clears[name] = self.clears.get(name, 0) + 1
+        elif entry.kind == "max-out" and self.max_out_frame is None:
+            self.max_out_frame = entry.frame
+        elif entry.kind in _ENDINGS and self.ending is None:
+            self.ending, self.last_frame = entry.reason, entry.frame
+            self.top_out_frame = entry.frame if entry.kind == "top-out" else None
+
+
+def summarise(game: Game) -> list[GameSummary]:
+    """The games played so far, in order."""
+    events, first_row = game.events, game.variant.machine.first_row
+    starts = Counter(entry.frame for entry in events if entry.kind == "start")
+    games: list[GameSummary] = []
+    for entry in events:
+        if entry.kind == "start":
+            starts[entry.frame] -= 1
+            games.append(GameSummary(entry.reason, entry.frame, stepper_of(game).last_row))
+        # What precedes a start on its own frame is the wiping of the last game's score.
+        if games and not starts[entry.frame]:
+            games[-1].add(entry)
+    if games:  # some games raise the level later than their last entry
+        games[-1].lines, games[-1].level = game.lines, game.level
+    for each in games:
+        frames = each.last_frame + 1 - max(each.first_frame, first_row)
+        each.seconds = round(frames / game.variant.frame_rate, 3)
+    return games
+
+
+def clock(seconds: float) -> str:
+    """A time as speedrunners write it: 2:53.13."""
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)
+    return f"{hours}:{hundredths / 100:05.2f}"

@@ -1,0 +1,1 @@
+"""The search for the quickest way to a goal."""

@@ -1,0 +1,91 @@
+"""What a search knows before it begins, and how it plays the engine."""
+
+from typing import Annotated, Protocol
+
+from tetrace.engine.compile.jit import at, inner, outlined, wide
+from tetrace.engine.compile.records import COUNT, LONG, Int, Ints
+from tetrace.engine.contract.common import Rules, State
+from tetrace.engine.contract.machine import advance
+from tetrace.engine.parts.ledger import Log
+from tetrace.tools.search.handling import ROWS
+from tetrace.tools.search.steering import Move
+
+LEVELS = 256
+STAGES = 256
+TETRIS = 4  # rows
+PATIENCE = 4000  # frames to wait for a piece to land, or for the next to come
+POINT_BITS = 16
+LAND, ENTER = range(2)
+
+
+class Course(Protocol):
+    """The goal, the way there, and how the game behaves. A stage lasts for four rows cleared."""
+
+    score: Annotated[int, COUNT]  # the goal is met by this score, or by so many rows cleared
+    rows_cleared: Annotated[int, COUNT]
+    first_rows: int  # cleared before the search
+    first_locks: int  # the piece in play at the start handles as it is found: handling 0
+    handling: Annotated[Ints, Int(shape=(LEVELS,))]  # which, by level
+    entry_frames: Annotated[Ints, Int(shape=(ROWS,))]  # after a piece rests, by its y
+    delays: int  # how many there are; the first is no delay
+    lead: int
+
+    judge: Annotated[Ints, Int(shape=(STAGES,))]  # which, by stage
+    stage_worth: Annotated[Ints, Int(0, LONG, (STAGES,))]  # of having come so far
+    point_worth: Annotated[Ints, Int(0, LONG, (LEVELS,))]  # shifted left by POINT_BITS
+    row_worth: int
+    seed: int
+
+
+@inner
+def arrived(s: State, c: Course) -> bool:
+    """Whether the goal is met."""
+    return s.score >= c.score or s.rows_cleared >= c.rows_cleared
+
+
+@inner
+def stage_of(s: State, c: Course) -> int:
+    return at(min(max(s.rows_cleared - c.first_rows, 0) // TETRIS, STAGES - 1))
+
+
+@inner
+def handling_of(s: State, c: Course) -> int:
+    return 0 if s.locks == c.first_locks else wide(c.handling[at(min(s.level, LEVELS - 1))])
+
+
+@inner
+def gain(c: Course, before: State, after: State) -> int:
+    """The worth of the progress between two states."""
+    points = after.score + after.banked - before.score - before.banked
+    return (
+        (points * c.point_worth[at(min(after.level, LEVELS - 1))] >> POINT_BITS)
+        + (wide(after.rows_cleared) - before.rows_cleared) * c.row_worth
+        + (c.stage_worth[stage_of(after, c)] - c.stage_worth[stage_of(before, c)])
+    )
+
+
+@inner
+def drop_keys(r: Rules, frames: int) -> int:
+    """The buttons for a piece that is still in play so many frames after its move has ended."""
+    if r.hard_button:
+        return wide(r.hard_button) if frames & 1 else 0
+    return wide(r.soft_button) if frames % 64 != 63 else 0  # some games want a fresh press
+
+
+@outlined
+def play(s: State, r: Rules, c: Course, log: Log, move: Move, until: int, frames: int) -> int:
+    """Play `move`, and on until the piece LANDs or one ENTERs. Returns the frames played.
+
+    It ends sooner after `frames`, at the goal, or at the end of the game.
+    """
+    locks = s.locks
+    for frame in range(frames):
+        if s.over or arrived(s, c) or (s.locks != locks if until == LAND else s.active):
+            return frame
+        keys = 0
+        if frame < move.length:
+            keys = wide(move.keys[frame])
+        elif until == LAND:
+            keys = drop_keys(r, frame - move.length)
+        advance(s, r, keys, log)
+    return frames

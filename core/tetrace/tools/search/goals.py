@@ -1,0 +1,77 @@
+"""What a search can aim at."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tetrace.engine.compile.records import LONG
+from tetrace.engine.parts.buttons import Buttons
+from tetrace.errors import TetraceError, quote, require_int
+from tetrace.game import Game
+from tetrace.runtime import playback
+from tetrace.runtime.stepper import stepper_of
+
+MAXOUT = 999_999
+MOST_LINES = 10_000
+_GOAL = re.compile(r"(lines|score)\s*[=: ]\s*([0-9][0-9,_]{0,24})")
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A score to reach or a count of rows cleared, as the game's state has them."""
+
+    name: str
+    score: int = LONG
+    rows: int = LONG
+
+    def met(self, game: Game, buttons: Buttons) -> Buttons:
+        """Play `buttons`, which must meet the goal on their last frame, and any wait for a win."""
+        game.run(buttons[:-1])
+        early = self._holds(game)
+        game.run(buttons[-1:])
+        if early or not self._holds(game):
+            raise TetraceError(f"the search's way to {self.name} did not replay: please report it")
+        if self.name != "b-type":
+            return buttons
+        twin = game.copy()
+        twin.run(np.zeros(playback.RUN_OUT_HORIZON, np.uint8))
+        wins = [entry.frame for entry in twin.events[len(game.events) - 1 :] if entry.kind == "won"]
+        if not wins:
+            raise TetraceError("this game is not won when its lines reach 0: try lines=N")
+        idle = np.zeros(max(wins[0] - stepper_of(game).last_row, 0), np.uint8)
+        game.run(idle)
+        return np.concatenate([buttons, idle])
+
+    def _holds(self, game: Game) -> bool:
+        return game.score >= self.score or stepper_of(game).get("rows_cleared") >= self.rows
+
+
+def goal_name(goal: object) -> str:
+    """The one spelling of a goal."""
+    text = goal.strip().lower() if isinstance(goal, str) else ""
+    if text.replace("-", "") in ("maxout", "btype"):
+        return "maxout" if text[0] == "m" else "b-type"
+    if match := _GOAL.fullmatch(text):
+        number = int(re.sub("[,_]", "", match[2]))
+        return (
+            f"{match[1]}={require_int(match[1], number, 1, MOST_LINES if text[0] == 'l' else LONG)}"
+        )
+    raise TetraceError(f"the goal {quote(goal)} is none of maxout, b-type, lines=N and score=N")
+
+
+def goal_from(name: str, s: Any, r: Any) -> Goal:
+    """The goal in terms of the state `s`, in which the search begins."""
+    kind, _, number = name.partition("=")
+    if kind in ("lines", "b-type"):
+        rows = int(number or s.lines)
+        if not rows:
+            raise TetraceError("b-type needs a game that counts its lines down to 0")
+        return Goal(name, rows=int(s.rows_cleared) + rows)
+    score = int(number or MAXOUT)
+    if score > r.highest_score:
+        raise TetraceError(f"this game's score stops at {int(r.highest_score):,}")
+    if s.score >= score:
+        raise TetraceError(f"the score is already {int(s.score):,}")
+    return Goal(name, score=score)

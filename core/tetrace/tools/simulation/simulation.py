@@ -1,0 +1,246 @@
+"""Many games by a compiled player, boiled down to distributions as they finish."""
+
+from collections import deque
+from collections.abc import Callable, Generator
+from concurrent.futures import Executor, Future
+from contextlib import closing, nullcontext
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import numpy as np
+
+from tetrace import variants
+from tetrace.engine.contract.common import PIECES
+from tetrace.engine.contract.schema import Choice
+from tetrace.engine.players.records import LONGEST_DROUGHT
+from tetrace.errors import TetraceError, expect, require_int
+from tetrace.files import PathLike, writing
+from tetrace.formats.movie import MAX_FRAMES, Movie
+from tetrace.players import Player, check_player
+from tetrace.progress import Progress, reporting
+from tetrace.runtime.devices import open_device
+from tetrace.runtime.setup import prepare
+from tetrace.tools.simulation.estimates import Distribution, Estimate, Share, Spread
+from tetrace.tools.simulation.trial import Chunk, Trial
+from tetrace.variants import Variant
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+SEEDS = 1 << 32
+DEFAULT_MAX_FRAMES = 216_000  # an hour at 60 frames a second; in some games a bot never loses
+MEASURES = ("score", "lines", "level", "frames", "tetris_rate", "longest_drought")
+
+_RATE_STEPS = 1000
+_CHUNK_GAMES = {"cpu": 1 << 14, "cuda": 1 << 18}
+_FEWEST_TASKS = 64  # for an executor, so that every worker has something to do
+_MOST_WAITING = 256
+_HISTOGRAM_BARS = 40
+
+
+class Simulation:
+    """What `simulate` found. Every `Estimate` has a `value`, and a 95% interval `low` to `high`.
+
+    Attributes:
+        variant: The rules that were played.
+        games: How many were played.
+        frames: Their frames, in all.
+        unfinished: How many were cut off by `max_frames`.
+        warned: How many raised a warning, so that the original may have gone another way.
+    """
+
+    def __init__(self, trial: Trial, variant: Variant) -> None:
+        self.variant = variant
+        self.games = self.frames = self.unfinished = self.warned = 0
+        self._trial = trial
+        self._measures = {name: Distribution() for name in MEASURES}
+        self._measures["tetris_rate"].unit = 1 / _RATE_STEPS
+        self._shares = {letter: Share() for letter in PIECES}
+        self._pairs = {first: {second: Share() for second in PIECES} for first in PIECES}
+        self._droughts = np.zeros(LONGEST_DROUGHT + 1, np.int64)
+        self._quirks: dict[str, Distribution] = {}
+
+    def __repr__(self) -> str:
+        return f"<Simulation of {self.games:,} games of {self.variant.id}>"
+
+    def _add(self, chunk: Chunk) -> None:
+        columns = chunk.columns
+        rows = columns["rows_cleared"]
+        rates = (4 * _RATE_STEPS * columns["tetrises"] + rows // 2)[rows > 0] // rows[rows > 0]
+        for name, values in (columns | {"lines": rows, "tetris_rate": rates}).items():
+            if name in self._measures:
+                self._measures[name].add(values)
+        for piece, letter in enumerate(PIECES):
+            self._shares[letter].add(columns[letter], columns["pieces"])
+            after = chunk.pairs[:, piece].T.astype(np.int64, order="C")
+            followed = after.sum(axis=0)
+            for counts, share in zip(after, self._pairs[letter].values(), strict=True):
+                share.add(counts, followed)
+        for name, points in chunk.quirks.items():
+            self._quirks.setdefault(name, Distribution()).add(points[points != 0])
+        self._droughts += chunk.droughts
+        self.games += len(rows)
+        self.frames += int(columns["frames"].sum())
+        self.unfinished += int((columns["over"] == 0).sum())
+        self.warned += int(columns["warned"].sum())
+
+    @property
+    def measures(self) -> dict[str, Spread]:
+        """The `mean`, `median` and `percentiles` of score, lines, level, frames, Tetris rate and
+        longest drought. Lines are rows cleared; the rate is of the games that cleared any."""
+        return {name: values.spread() for name, values in self._measures.items()}
+
+    @property
+    def piece_shares(self) -> dict[str, Estimate]:
+        """Each piece's share of all those that landed."""
+        return {letter: share.estimate() for letter, share in self._shares.items()}
+
+    @property
+    def next_piece(self) -> dict[str, dict[str, Estimate]]:
+        """`next_piece["T"]["Z"]` is the chance that a T is followed by a Z."""
+        return {
+            first: {second: share.estimate() for second, share in row.items()}
+            for first, row in self._pairs.items()
+        }
+
+    @property
+    def droughts(self) -> list[int]:
+        """How often an I came after 0, 1, 2... other pieces. The last is for 63 or more."""
+        return list(self._droughts.tolist())
+
+    @property
+    def quirks(self) -> dict[str, Spread]:
+        """The points that each quirk gave or took in a game."""
+        for points in self._quirks.values():
+            points.counts[0] += self.games - points.counts.total()
+        return {name: self._quirks[name].spread() for name in sorted(self._quirks)}
+
+    def movie(self, seed: int) -> Movie:
+        """The game with this seed, played again and recorded."""
+        return self._trial.movie(require_int("seed", seed, 0, SEEDS - 1))
+
+    def histogram(self, measure: str = "score") -> "Image":
+        """A picture of one of the `measures`."""
+        from tetrace.render.charts import histogram
+
+        values = self._measures[MEASURES[Choice(*MEASURES).parse("the measure", measure)]]
+        seen = np.array(list(values.counts) or [0])
+        width = int(seen.max() - seen.min()) // _HISTOGRAM_BARS + 1
+        edges = np.arange(seen.min(), seen.max() + width + 1, width)
+        counts, _ = np.histogram(seen, edges, weights=list(values.counts.values()) or [0])
+        title = f"{self.variant.id}: {measure.replace('_', ' ')} in {self.games:,} games"
+        return histogram(counts.tolist(), (edges * values.unit).tolist(), title)
+
+
+def _play_here(
+    trial: Trial, seeds: range, report: Callable[[float], None]
+) -> Generator[Chunk, None, None]:
+    size = _CHUNK_GAMES[trial.device]
+    for done in range(0, len(seeds), size):
+        games = min(size, len(seeds) - done)
+
+        def within(share: float, done: int = done, games: int = games) -> None:
+            report((done + share * games) / len(seeds))
+
+        yield trial.play(seeds[done], games, within)
+
+
+def _play_on(
+    executor: Executor, trial: Trial, seeds: range, report: Callable[[float], None]
+) -> Generator[Chunk, None, None]:
+    size = min(-(-len(seeds) // _FEWEST_TASKS), _CHUNK_GAMES[trial.device] // 8)
+    firsts = range(0, len(seeds), size)
+    waiting: deque[Future[Chunk]] = deque()
+    try:
+        for number in range(len(firsts)):
+            for first in firsts[number + len(waiting) : number + _MOST_WAITING]:
+                waiting.append(
+                    executor.submit(trial.play, seeds[first], min(size, len(seeds) - first))
+                )
+            yield waiting[0].result()
+            waiting.popleft()
+            report((number + 1) / len(firsts))
+    finally:
+        for future in waiting:
+            future.cancel()
+
+
+def _write_rows(file: BinaryIO, chunk: Chunk, *, heading: bool) -> None:
+    quirks = [
+        " ".join(
+            f"{name}={points[game]}"
+            for name, points in sorted(chunk.quirks.items())
+            if points[game]
+        )
+        for game in range(len(chunk.pairs))
+    ]
+    cells = [map(str, column.tolist()) for column in chunk.columns.values()]
+    lines = [",".join([*chunk.columns, "quirks"])] if heading else []
+    lines += map(",".join, zip(*cells, quirks, strict=True))
+    file.write("\n".join([*lines, ""]).encode())
+
+
+def simulate(
+    variant: variants.Name,
+    games: int = 1000,
+    *,
+    player: Player = "bot",
+    seed: int = 0,
+    max_frames: int = DEFAULT_MAX_FRAMES,
+    csv: PathLike | None = None,
+    device: str = "cpu",
+    threads: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress = False,
+    **keywords: Any,
+) -> Simulation:
+    """Play many games, and gather their statistics. The results depend on no choice of hardware.
+
+    Args:
+        variant: An id, an alias or the path of a .toml file.
+        games: How many to play.
+        player: "bot", "random" or a `Bot`.
+        seed: That of the first game; the others count on from it. A game's seed decides both its
+            pieces and its player's luck.
+        max_frames: Where a game that is still going is cut off.
+        csv: A file for one row a game.
+        device: "cpu" or "cuda".
+        threads: All cores by default, or one for each task of an executor.
+        executor: Any `concurrent.futures` executor to play on, such as a Dask client's.
+        progress: True for a bar, or a function that is told the share done.
+        keywords: The others of `tetrace.new`: `level`, `board`, switches...
+    """
+    first = require_int("seed", seed, 0, SEEDS - 1)
+    seeds = range(first, first + require_int("games", games, 1, SEEDS - first))
+    keywords = {key: value for key, value in keywords.items() if value is not None}
+    if "start" in keywords:
+        raise TetraceError("simulated games start in play; give a level or a board, not start")
+    opening = prepare(variant, keywords)
+    check_player(player)
+    expect("executor", executor, Executor | None, "a concurrent.futures executor")
+    open_device("cpu" if executor and device == "cuda" else device, opening, threads)
+    rules = opening.variant
+    trial = Trial(
+        rules.reference,
+        rules.definition.text,
+        {**rules.settings, **keywords},
+        player,
+        require_int("max_frames", max_frames, 1, MAX_FRAMES),
+        device,
+        threads or (1 if executor else None),
+    )
+    simulation = Simulation(trial, rules)
+    with (
+        reporting(progress, "Simulating") as report,
+        writing(csv) if csv is not None else nullcontext() as file,
+    ):
+        chunks = (
+            _play_on(executor, trial, seeds, report)
+            if executor
+            else _play_here(trial, seeds, report)
+        )
+        with closing(chunks):
+            for chunk in chunks:
+                if file:
+                    _write_rows(file, chunk, heading=not simulation.games)
+                simulation._add(chunk)
+    return simulation

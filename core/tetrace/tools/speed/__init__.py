@@ -1,0 +1,1 @@
+"""Measuring frames a second."""

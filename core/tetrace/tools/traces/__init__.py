@@ -1,0 +1,1 @@
+"""Comparing traces: `verify` and `diff`."""
