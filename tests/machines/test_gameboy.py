@@ -13,9 +13,8 @@ import tetrace
 from support import RECORDED, random_buttons
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.gameboy import divider
-from tetrace.engine.machines.gameboy.records import FALLING, PHASES
+from tetrace.engine.machines.gameboy.state import FALLING, PHASES
 from tetrace.engine.parts.buttons import START
-from tetrace.game import Game
 from tetrace.runtime import playback
 from tetrace.runtime.stepper import stepper_of
 
@@ -86,22 +85,19 @@ def test_picks_in_play_are_right_or_else_flagged():
     picks = missed = flagged = 0
     for path in TRACES:
         header, movie = header_of(path), tetrace.read_movie(path)
-        recorded, model = Game(playback.begin(movie)), seeded_like(header)
-        reference = field(model, "divider")
-        for tape, before in stepper_of(recorded).record(movie.buttons):
-            for row in np.flatnonzero((tape["phase"] == FALLING) & (before["phase"] != FALLING)):
-                stepper_of(model).states[0] = before[row]
-                stepper_of(model).states["divider"], stepper_of(model).states["adrift"] = (
-                    reference,
-                    0,
-                )
-                model.step(int(tape["buttons"][row]))
-                warned = any(entry.kind == "warning" for entry in stepper_of(model).new_events())
-                right = field(model, "queued") == tape["queued"][row]
+        recorded, model = playback.begin(movie), stepper_of(seeded_like(header))
+        reference = model.get("divider")
+        for history, before in recorded.record(movie.buttons):
+            for row in np.flatnonzero((history["phase"] == FALLING) & (before["phase"] != FALLING)):
+                model.states[0] = before[row]
+                model.states["divider"], model.states["adrift"] = reference, 0
+                model.run(history["buttons"][row : row + 1].astype(np.uint8))
+                warned = any(entry.kind == "warning" for entry in model.new_events())
+                right = model.get("queued") == history["queued"][row]
                 assert right or warned, f"{path.name}, frame {model.frame}"
                 picks, missed, flagged = picks + 1, missed + (not right), flagged + warned
-        assert recorded.exact
-        assert field(recorded, "taken")[1] == len(header["entropy"])
+        assert not recorded.warnings
+        assert recorded.states["taken"][0, 1] == len(header["entropy"])
     assert (picks, missed, flagged) == (3572, 42, 140)  # the figures in the docs
 
 

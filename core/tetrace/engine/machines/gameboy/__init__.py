@@ -1,14 +1,14 @@
 """Tetris for the Game Boy (Nintendo, 1989), versions 1.0 and 1.1, from the first frame of play."""
 
 from tetrace.engine.contract.machine import Machine
-from tetrace.engine.machines.gameboy import frame, look, records, scoring, setup, trace, traits
+from tetrace.engine.machines.gameboy import frame, look, rules, scoring, setup, state, trace, traits
 from tetrace.engine.parts.supply import encode_piece, numbers_up_to
 
 MACHINE = Machine(
     name="gameboy",
-    state=records.State,
-    rules=records.Rules,
-    facts=records.FACTS,
+    state=state.State,
+    rules=rules.Rules,
+    facts=rules.FACTS,
     first_row=1,
     seeds=range(0, 1 << 16, 4),  # the processor sees the divider's counter every fourth cycle
     default_seed=0,
@@ -17,7 +17,7 @@ MACHINE = Machine(
         "entropy": numbers_up_to(255),
         "garbage_entropy": numbers_up_to(255),
     },
-    derive=records.derive,
+    derive=rules.derive,
     start=setup.start,
     step=frame.step,
     row_frames=scoring.row_frames,

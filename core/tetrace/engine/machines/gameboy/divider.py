@@ -6,13 +6,8 @@ the one before it. The numbers here are processor cycles.
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import PIECES
-from tetrace.engine.machines.gameboy.records import (
-    A_TYPE,
-    ENTROPY_LIST,
-    REDRAW,
-    Rules,
-    State,
-)
+from tetrace.engine.machines.gameboy.rules import ENTROPY_LIST, Rules
+from tetrace.engine.machines.gameboy.state import A_TYPE, REDRAW, State
 from tetrace.engine.parts.ledger import Log, reason, warn
 from tetrace.engine.parts.supply import PIECE_LIST, take
 
@@ -23,6 +18,7 @@ TRIES = 3
 
 COUNTER_MASK = 0xFFFF
 FRAME_CYCLES = 70_224
+A_COUNT, A_WRAP = 56, 4  # each step of the count, and what one from 6 to 0 saves
 RETRY_CYCLES = 100
 LAST_TRY_SAVING = 24  # the third proposal is not tested
 PRINT_CYCLES = (868, 844)  # for the line counter, by mode, apart from its digits
@@ -33,7 +29,7 @@ UNCERTAIN = reason(
     "may pick another",
     kind="warning",
 )
-ADRIFT = reason(
+DIVIDER_UNKNOWN = reason(
     "a given state does not hold the divider, so the pieces picked from here on are not the "
     "console's; supply entropy or pieces",
     kind="warning",
@@ -43,7 +39,7 @@ ADRIFT = reason(
 @inner
 def read(s: State, r: Rules, which: int, counter: int) -> int:
     """The divider's byte, or the one that a supplied list has in its place."""
-    return take(s, r, which) if r.supplied[which] else counter >> 8 & 255
+    return take(s, r, which) if r.supplied[which] else (counter >> 8) & 255
 
 
 @inner
@@ -55,7 +51,7 @@ def pick(s: State, r: Rules, counter: int) -> tuple[int, int]:
     for attempt in range(TRIES):
         count = (read(s, r, ENTROPY_LIST, counter) - 1) & 255
         code = count % 7
-        counter += 56 * count - 4 * (count // 7)  # it finds the remainder by counting
+        counter += A_COUNT * count - A_WRAP * (count // 7)  # it finds the remainder by counting
         if attempt == TRIES - 1:
             counter -= LAST_TRY_SAVING
         elif (both | code) == spawning:
@@ -89,7 +85,7 @@ def choose_piece(s: State, r: Rules, log: Log) -> int:
     seeded = not r.supplied[ENTROPY_LIST]
     if seeded and s.adrift:
         s.adrift = 0
-        warn(s, log, ADRIFT)
+        warn(s, log, DIVIDER_UNKNOWN)
     counter = s.divider + ((wide(s.frame) + 1) & COUNTER_MASK) * FRAME_CYCLES
     if s.phase == REDRAW:
         counter += printing_cycles(s, r)

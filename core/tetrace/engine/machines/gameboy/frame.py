@@ -13,7 +13,16 @@ from tetrace.engine.machines.gameboy.play import (
     steer,
     step_down,
 )
-from tetrace.engine.machines.gameboy.records import (
+from tetrace.engine.machines.gameboy.rules import Rules
+from tetrace.engine.machines.gameboy.scoring import (
+    DROPS,
+    award,
+    check_level,
+    pay_tally,
+    unpaid,
+    win,
+)
+from tetrace.engine.machines.gameboy.state import (
     A_TYPE,
     B_TYPE,
     B_TYPE_LINES,
@@ -29,16 +38,7 @@ from tetrace.engine.machines.gameboy.records import (
     RESET,
     TALLY,
     WON,
-    Rules,
     State,
-)
-from tetrace.engine.machines.gameboy.scoring import (
-    DROPS,
-    award,
-    check_level,
-    pay_tally,
-    unpaid,
-    win,
 )
 from tetrace.engine.parts.buttons import SELECT, START, A, B
 from tetrace.engine.parts.ledger import Log, note, reason
@@ -60,6 +60,7 @@ PAUSED_WIN = reason(
 @inner
 def toggle_pause(s: State, r: Rules, log: Log) -> None:
     s.paused ^= 1
+    # quirk: revived-piece (unpausing shows the piece again, even one that has locked)
     s.awake = 0 if s.paused else s.active | r.revived_piece_bug
     if s.awake and not s.active:
         note(log, REVIVED)
@@ -123,7 +124,8 @@ def run_ending(s: State, r: Rules, log: Log) -> None:
             s.phase, s.celebration = CELEBRATION, r.celebration_frames[at(r.height)]
         else:
             s.phase, s.timer = TALLY, BEFORE_TALLY_FRAMES
-    elif s.phase == CELEBRATION and not s.paused:  # it waits for its music, which a pause stops
+    elif s.phase == CELEBRATION and not s.paused:
+        # quirk: paused-win (the dancers wait for the music to end, and a pause holds it)
         s.celebration = max(s.celebration - 1, 0)
         if s.celebration == 0:
             s.phase, s.timer = TALLY, BEFORE_TALLY_FRAMES
@@ -162,5 +164,5 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
         run_logic(s, r, keys, pressed, log)
     s.timer = max(s.timer - 1, 0)
     s.drop_timer = max(s.drop_timer - 1, 0)
-    if rarely(s.phase >= ENTRY):
+    if rarely(s.phase >= ENTRY):  # quirk: pause-runs-on (paused or not)
         display(s, r, log)

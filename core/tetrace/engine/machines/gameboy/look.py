@@ -3,9 +3,10 @@
 import numpy as np
 
 from tetrace.engine.contract.scene import Figure, Look, Scene, Tile
-from tetrace.engine.machines.gameboy import records
+from tetrace.engine.machines.gameboy import state
 from tetrace.engine.machines.gameboy.play import first_checked
-from tetrace.engine.machines.gameboy.records import ABOVE, B_TYPE, Rules, State
+from tetrace.engine.machines.gameboy.rules import Rules
+from tetrace.engine.machines.gameboy.state import ABOVE, B_TYPE, State
 from tetrace.engine.parts.board import cells_of
 from tetrace.engine.parts.colours import GARBAGE_TILE, tile_grid
 
@@ -29,23 +30,23 @@ LOOK = Look(
 )
 BLINK_TILE = GARBAGE_TILE + 1
 BANNERS = {
-    records.WON: "WON",
-    records.CELEBRATION: "WON",
-    records.TALLY: "TALLY",
-    records.FINISHED: "WON",
-    records.GAME_OVER: "GAME OVER",
-    records.RESET: "RESET",
+    state.WON: "WON",
+    state.CELEBRATION: "WON",
+    state.TALLY: "TALLY",
+    state.FINISHED: "WON",
+    state.GAME_OVER: "GAME OVER",
+    state.RESET: "RESET",
 }
 
 
 def scene(s: State, r: Rules) -> Scene:
     """The frame's picture. A pause hides nothing here, as it does on the console."""
     field = tile_grid(s, r)
-    full = np.count_nonzero(field, axis=1) == records.WIDTH
+    full = np.count_nonzero(field, axis=1) == state.WIDTH
     full[: first_checked(r) - ABOVE] = False
-    if s.phase == records.FLASH and s.step % 2:
+    if s.phase == state.FLASH and s.step % 2:
         field[full] = BLINK_TILE
-    elif s.phase == records.COLLAPSE:
+    elif s.phase == state.COLLAPSE:
         field[full] = 0
     counters = {"SCORE": str(s.score), "LINES": str(s.lines), "LEVEL": str(s.level)}
     if r.heart:

@@ -2,7 +2,9 @@
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import TURNS
-from tetrace.engine.machines.gameboy.records import (
+from tetrace.engine.machines.gameboy.rules import Rules
+from tetrace.engine.machines.gameboy.scoring import count_rows, forfeit_bank, pay_drop, row_frames
+from tetrace.engine.machines.gameboy.state import (
     ABOVE,
     ENTRY,
     FALLING,
@@ -14,10 +16,8 @@ from tetrace.engine.machines.gameboy.records import (
     REDRAW,
     SPAWN_X,
     SPAWN_Y,
-    Rules,
     State,
 )
-from tetrace.engine.machines.gameboy.scoring import count_rows, forfeit_bank, pay_drop, row_frames
 from tetrace.engine.parts.board import fits, land
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, A, B
 from tetrace.engine.parts.colours import copy_row, set_row, stamp_coloured
@@ -60,7 +60,7 @@ def is_free(s: State, r: Rules, turn: int, x: int) -> bool:
 
 @inner
 def steer(s: State, r: Rules, keys: int, pressed: int, log: Log) -> None:
-    """Turn, then shift."""
+    """Rotate, then shift by a tap or by DAS."""
     if pressed & (A | B):
         turn = (s.turn + (-1 if pressed & B else 1)) & (TURNS - 1)
         if is_free(s, r, turn, wide(s.x)):
@@ -75,7 +75,7 @@ def steer(s: State, r: Rules, keys: int, pressed: int, log: Log) -> None:
     elif s.das == 1:
         s.das = r.das_repeat
     else:
-        if s.das == 0:  # as it is only after power-on
+        if s.das == 0:  # quirk: long-first-shift (DAS is 0 after power-on, and wraps to 255)
             note(log, LONG_SHIFT)
         s.das = (s.das - 1) & 255
         return
@@ -97,7 +97,7 @@ def descends(s: State, r: Rules, keys: int, pressed: int) -> bool:
         s.soft_drop += 1
         return True
     s.soft_drop = 0
-    if s.fall_timer:
+    if s.fall_timer:  # quirk: tapped-drop (gravity counts on between taps of Down)
         s.fall_timer -= 1
         return False
     if s.phase > LOCKED:
@@ -109,7 +109,7 @@ def descends(s: State, r: Rules, keys: int, pressed: int) -> bool:
 @inner
 def step_down(s: State, r: Rules, log: Log) -> bool:
     """Move the piece down a row, or lock it. Returns whether it locked."""
-    if not s.awake:
+    if not s.awake:  # quirk: extra-step (nothing stops a piece that is off the screen)
         note(log, EXTRA_STEP)
     elif not fits(s, r, wide(s.turn), wide(s.x), s.y + 1):
         lock(s, r, log)
@@ -122,16 +122,16 @@ def step_down(s: State, r: Rules, log: Log) -> bool:
 def lock(s: State, r: Rules, log: Log) -> None:
     above = s.rows[0]
     stamp_coloured(s, r)
-    if s.rows[0] != above:
+    if s.rows[0] != above:  # quirk: row-above (no clear ever moves that row)
         note(log, ROW_ABOVE)
     if s.active:
         land(s)
-    else:
+    else:  # quirk: second-lock (an unpause revived the piece)
         note(log, SECOND_LOCK)
     s.phase, s.awake, s.down_latch = LOCKED, 0, 1
     pay_drop(s, r, log)
     if s.x == SPAWN_X and s.y == SPAWN_Y:
-        if s.spawn_locks + 1 < r.top_out_locks:
+        if s.spawn_locks + 1 < r.top_out_locks:  # quirk: two-lock-top-out
             s.spawn_locks += 1
             note(log, SPAWN_LOCK)
         else:
@@ -154,7 +154,7 @@ def check_rows(s: State, r: Rules, log: Log) -> None:
         if s.rows[row] == FULL_ROW:
             if row >= first_checked(r):
                 full += 1
-            else:
+            else:  # quirk: top-rows-stay
                 note(log, TOP_ROWS)
     s.phase, s.timer = FLASH if full else ENTRY, ENTRY_FRAMES
     if full:
@@ -170,7 +170,7 @@ def collapse(s: State, r: Rules, log: Log) -> None:
         if s.rows[at(full)] == FULL_ROW:
             for row in range(full, ABOVE, -1):
                 copy_row(s, row - 1, row)
-            if not r.row_copy_bug:
+            if not r.row_copy_bug:  # quirk: top-row-copy (the top row moves down, but also stays)
                 set_row(s, ABOVE, 0)
     set_row(s, ABOVE, 0)
     s.phase, s.step = REDRAW, 0

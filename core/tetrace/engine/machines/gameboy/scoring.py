@@ -2,18 +2,17 @@
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.moves import Move, accept
-from tetrace.engine.machines.gameboy.records import (
+from tetrace.engine.machines.gameboy.rules import LINES_SINCE_LEVEL, Rules
+from tetrace.engine.machines.gameboy.state import (
     A_TYPE,
     B_TYPE,
     CAP,
     HEIGHT,
     KINDS,
-    LINES_SINCE_LEVEL,
     MOST_LINES,
     SPAWN_Y,
     TOP_LEVEL,
     WON,
-    Rules,
     State,
 )
 from tetrace.engine.parts import ledger
@@ -53,7 +52,7 @@ def worth(s: State, r: Rules, rows: int) -> int:
 
 @inner
 def apply_cap(s: State, r: Rules, log: Log, before: int) -> None:
-    if r.score_cap:
+    if r.score_cap:  # quirk: score-cap
         cap_score(s, log, CAP, before)
 
 
@@ -89,7 +88,7 @@ def count_rows(s: State, r: Rules, rows: int, log: Log) -> None:
 
 
 @inner
-def level_price(s: State) -> int:
+def lines_for_level(s: State) -> int:
     """The lines that the present level lasts, where they are counted from the last level."""
     return LINES_A_LEVEL * (1 if s.level < FIRST_LONG_LEVEL else 2)
 
@@ -97,7 +96,7 @@ def level_price(s: State) -> int:
 @inner
 def level_is_done(s: State, r: Rules) -> bool:
     if r.level_rule == LINES_SINCE_LEVEL:
-        return s.level_lines >= level_price(s)
+        return s.level_lines >= lines_for_level(s)
     return s.level < TOP_LEVEL and LINES_A_LEVEL * (s.level + 1) <= s.lines < LEVELS_STOP_AT_LINES
 
 
@@ -106,7 +105,7 @@ def check_level(s: State, r: Rules) -> None:
     """In A-type, 11 frames after the award. A clear never gains more than one level."""
     if level_is_done(s, r):
         if r.level_rule == LINES_SINCE_LEVEL:
-            s.level_lines -= level_price(s)
+            s.level_lines -= lines_for_level(s)
         s.level = min(s.level + 1, TOP_LEVEL)
         s.fall_timer = row_frames(s, r) - 1
 
@@ -120,7 +119,7 @@ def award(s: State, r: Rules, log: Log) -> None:
     latest, before = max(min(wide(s.cleared), KINDS), 1), s.score
     due = worth(s, r, latest)
     pay(s, log, LINE_POINTS, due, latest, wide(s.level))
-    if s.paused and r.missed_award_bug:
+    if s.paused and r.missed_award_bug:  # quirk: missed-award (only this one frame pays)
         pay(s, log, MISSED_AWARD, -due)
         return
     paid = 1
@@ -129,6 +128,7 @@ def award(s: State, r: Rules, log: Log) -> None:
     s.clears[at(paid - 1)] = 0
     pay(s, log, LATE_AWARD, worth(s, r, paid) - due, paid)
     if r.level_after_clear and s.level < TOP_LEVEL and level_is_done(s, r):
+        # quirk: level-after-clear (a switch only: the NES pays so, and the Game Boy does not)
         pay(s, log, LEVEL_AFTER_CLEAR, wide(r.line_points[at(paid - 1)]), s.level + 1)
     apply_cap(s, r, log, before)
 

@@ -4,30 +4,28 @@ from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import L
 from tetrace.engine.machines.gameboy.divider import COUNTER_MASK, pick, read
 from tetrace.engine.machines.gameboy.play import spawn
-from tetrace.engine.machines.gameboy.records import (
+from tetrace.engine.machines.gameboy.rules import GARBAGE_LIST, LINES_SINCE_LEVEL, Rules
+from tetrace.engine.machines.gameboy.scoring import lines_for_level
+from tetrace.engine.machines.gameboy.state import (
     ABOVE,
     B_TYPE,
     B_TYPE_LINES,
     FULL_ROW,
-    GARBAGE_LIST,
     HEIGHT,
-    LINES_SINCE_LEVEL,
     WIDTH,
-    Rules,
     State,
 )
-from tetrace.engine.machines.gameboy.scoring import level_price
 from tetrace.engine.parts.ledger import Log, note, reason
 from tetrace.engine.parts.supply import PIECE_LIST, take
 
-OPENING_PICKS = 3
+FIRST_PICKS = 3
 
 # Processor cycles, as measured in PyBoy.
 DRAWING = (248, 372, 372, 372, 248, 124, 0)  # by piece
 BETWEEN_PICKS = 4508
 TO_PLAY = (4440, 4520)  # from the last pick, by mode, with no garbage
 TO_GARBAGE, TO_GARBAGE_A_HEIGHT = 8680, 32
-SOLID_CELL, EMPTY_CELL, OVERRULED_CELL = 312, 336, 16
+TWO_COUNTS, SOLID_CELL, EMPTY_CELL, OVERRULED_CELL = 88, 312, 336, 16
 ROW_END, LAST_ROW_AHEAD = 100, 28
 GARBAGE_TO_PLAY = 61_452
 
@@ -39,10 +37,10 @@ STARTS = (A_TYPE_START, A_TYPE_HEART_START, B_TYPE_START, B_TYPE_HEART_START)
 
 
 @inner
-def deal_opening(s: State, r: Rules, counter: int) -> int:
+def deal_first_pieces(s: State, r: Rules, counter: int) -> int:
     """Three spawns in a row, which push out the last game's pieces. Returns the counter after."""
     s.next, s.queued = L, r.queued_before
-    for made in range(OPENING_PICKS):
+    for made in range(FIRST_PICKS):
         spawn(s, r)
         s.queued, counter = pick(s, r, counter + (BETWEEN_PICKS if made else 0))
         counter += DRAWING[at(s.next)]
@@ -60,7 +58,8 @@ def make_garbage(s: State, r: Rules, counter: int) -> int:
         for column in range(WIDTH):
             byte = read(s, r, GARBAGE_LIST, counter)
             bits |= (byte & 1) << column
-            counter += 88 * (((byte - 1) & 255) // 2) + (SOLID_CELL if byte & 1 else EMPTY_CELL)
+            counter += TWO_COUNTS * (((byte - 1) & 255) // 2)  # it finds odd or even by counting
+            counter += SOLID_CELL if byte & 1 else EMPTY_CELL
         if bits == FULL_ROW:
             bits >>= 1  # the last column is left empty
             counter += OVERRULED_CELL
@@ -73,7 +72,7 @@ def make_garbage(s: State, r: Rules, counter: int) -> int:
 @inner
 def start(s: State, r: Rules, seed: int, log: Log) -> None:
     """The first game since power-on. `seed` is the divider's counter at the first pick."""
-    counter = deal_opening(s, r, wide(seed))
+    counter = deal_first_pieces(s, r, wide(seed))
     if r.supplied[PIECE_LIST]:
         s.piece = take(s, r, PIECE_LIST)
         s.next = take(s, r, PIECE_LIST)
@@ -89,5 +88,5 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
         s.lines = s.lines if s.lines else B_TYPE_LINES
         s.fall_timer = r.b_type_first_fall - 1
     elif r.level_rule == LINES_SINCE_LEVEL:
-        s.level_lines = s.lines % level_price(s)
+        s.level_lines = s.lines % lines_for_level(s)
     note(log, STARTS[at(2 * r.mode + r.heart)], wide(r.height))

@@ -8,9 +8,10 @@ import numpy as np
 from tetrace.engine.compile.records import Records, annotations
 from tetrace.engine.contract import columns as text
 from tetrace.engine.contract.common import PIECES, TURNS
-from tetrace.engine.machines.gameboy import records
-from tetrace.engine.machines.gameboy.records import ABOVE, HEIGHT, Rules, State
+from tetrace.engine.machines.gameboy import state
+from tetrace.engine.machines.gameboy.rules import Rules
 from tetrace.engine.machines.gameboy.scoring import bank_of, row_frames
+from tetrace.engine.machines.gameboy.state import ABOVE, HEIGHT, State
 from tetrace.engine.parts.buttons import to_keys
 from tetrace.errors import TetraceError, error_context, require_int
 
@@ -29,30 +30,30 @@ def _spell_rows(rows: Any) -> str:
     return text.spell_rows(np.atleast_1d(rows)).lower()
 
 
-def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
+def columns(history: Records, before: Records, r: Rules) -> dict[str, text.Column]:
     """The columns of the recordings, in their order."""
 
     def plain(*names: str) -> dict[str, text.Column]:
-        return {name: text.spell(tape[name]) for name in names}
+        return {name: text.spell(history[name]) for name in names}
 
     field = slice(ABOVE, ABOVE + HEIGHT)
-    rows = tape["rows"][:, field]
-    singles, doubles, triples, tetrises = (text.spell(counts) for counts in tape["clears"].T)
+    rows = history["rows"][:, field]
+    singles, doubles, triples, tetrises = (text.spell(counts) for counts in history["clears"].T)
     return {
-        "phase": text.named(tape["phase"], records.PHASES),
-        "piece": text.named(tape["piece"], PIECES),
-        "orientation": text.spell(tape["turn"]),
+        "phase": text.named(history["phase"], state.PHASES),
+        "piece": text.named(history["piece"], PIECES),
+        "orientation": text.spell(history["turn"]),
         **plain("x", "y"),
-        "next": text.named(tape["next"], PIECES),
+        "next": text.named(history["next"], PIECES),
         **plain("score", "lines", "level", "das", "fall_timer", "soft_drop"),
         "board": text.sparse(text.differs(rows, before["rows"][:, field]), rows, _spell_rows),
-        "queued": text.named(tape["queued"], PIECES),
-        "active": text.spell(tape["awake"]),
+        "queued": text.named(history["queued"], PIECES),
+        "active": text.spell(history["awake"]),
         **plain("paused", "preview_hidden", "timer", "step", "drop_timer", "down_latch"),
         **plain("spawn_locks"),
         "clears": singles + "/" + doubles + "/" + triples + "/" + tetrises,
         **plain("drop_total"),
-        "above": text.spell(tape["rows"][:, 0], _spell_rows),
+        "above": text.spell(history["rows"][:, 0], _spell_rows),
         **plain("level_lines"),
     }
 
@@ -72,7 +73,7 @@ def restore(s: Any, r: Rules, given: Mapping[str, Any]) -> None:
     require_int("step", given.get("step", 0), 0, 0)
     fields = annotations(State)
     text.read_numbers(s, given, {name: fields[name] for name in _PLAIN_NUMBERS})
-    if "fall_timer" not in given and r.mode == records.A_TYPE:
+    if "fall_timer" not in given and r.mode == state.A_TYPE:
         s.fall_timer = row_frames(s, r) - 1
     for name in ("piece", "next", "queued"):
         s[name] = text.read_name(name, given.get(name, PIECES[s[name]]), PIECES)
@@ -92,11 +93,11 @@ def restore(s: Any, r: Rules, given: Mapping[str, Any]) -> None:
 
 def check(s: State, r: Rules) -> None:
     """Refuse what the console cannot reach and the engine should not run."""
-    if s.phase == records.FALLING:
+    if s.phase == state.FALLING:
         if not s.awake and not s.paused:
             raise TetraceError("a falling piece must be active unless the game is paused")
         pose = s.piece * TURNS + s.turn
         if not (r.min_x[pose] <= s.x <= r.max_x[pose] and r.min_y[pose] <= s.y <= r.max_y[pose]):
             raise TetraceError(f"the piece is outside the field, at x {s.x}, y {s.y}")
-    if s.banked != (0 if s.phase == records.GAME_OVER else bank_of(s, r)):
+    if s.banked != (0 if s.phase == state.GAME_OVER else bank_of(s, r)):
         raise TetraceError("banked disagrees with clears and drop_total")

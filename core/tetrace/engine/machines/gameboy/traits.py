@@ -1,7 +1,8 @@
 """What the tools may rely on in the Game Boy game."""
 
 from tetrace.engine.contract.traits import NO_LIMIT, Loophole, Movement, Scoring, Traits
-from tetrace.engine.machines.gameboy.records import B_TYPE, Rules
+from tetrace.engine.machines.gameboy.rules import Rules
+from tetrace.engine.machines.gameboy.state import B_TYPE
 
 MISSED_AWARD = Loophole("a pause that skips an award (missed_award_bug)", loss=NO_LIMIT)
 TALLY = Loophole("a B-type tally that is lost or unfinished", loss=NO_LIMIT)
