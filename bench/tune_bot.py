@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetrace import Batch, Bot
-from tetrace.players import new_minds, style_of
+from tetrace.players import new_players, strategy_of
 from tetrace.runtime.batch import batch_stepper_of
 
 ROUNDS, CANDIDATES, KEPT, GAMES = 22, 36, 8, 24
@@ -17,9 +17,9 @@ def play(bot: Bot, weights: tuple[Weights, Weights], turn: int) -> Batch:
     """One round's games, the same for every candidate."""
     seeds = 2 + np.arange(GAMES) * 977 + turn * 31
     batch = Batch("nes", seeds.tolist(), level=18, threads=1)
-    styles = style_of(bot, batch.variant)
-    styles[0].weights = weights
-    batch_stepper_of(batch).play(styles, new_minds(seeds), FRAMES, None, False)
+    strategies = strategy_of(bot, batch.variant)
+    strategies[0].weights = weights
+    batch_stepper_of(batch).play(strategies, new_players(seeds), FRAMES, None, False)
     return batch
 
 
@@ -35,8 +35,8 @@ def merit(mode: int, weights: tuple[Weights, Weights], turn: int) -> float:
 def main() -> None:
     """Improve the digging weights, and then the building ones."""
     random = np.random.default_rng(0)
-    best = list(style_of(Bot(style="tetris"), Batch("nes", games=1).variant)[0].weights * 1.0)
-    for mode, name in ((1, "_DIG"), (0, "_BUILD")):
+    best = list(strategy_of(Bot(style="tetris"), Batch("nes", games=1).variant)[0].weights * 1.0)
+    for mode, name in ((1, "_SURVIVAL"), (0, "_TETRIS")):
         spread = abs(best[mode]) / 2 + 60
         for turn in range(ROUNDS):
             tried = random.normal(best[mode], spread, (CANDIDATES, len(spread)))

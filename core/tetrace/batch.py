@@ -1,7 +1,7 @@
 """Many games of one variant, played together on all cores or on a GPU."""
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from tetrace.engine.parts.buttons import to_buttons
 from tetrace.engine.parts.ledger import Entry, new_logs
 from tetrace.errors import TetraceError, error_context, quote, require_int
 from tetrace.game import Game
-from tetrace.players import Player, new_minds, style_of
+from tetrace.players import Player, new_players, strategy_of
 from tetrace.progress import Progress, reporting
 from tetrace.runtime.batch import MAX_GAMES, BatchStepper, Numbers
 from tetrace.runtime.setup import check_seed, prepare
@@ -60,6 +60,7 @@ class Batch:
             are all alike if `start` is given.
         device: "cpu", or "cuda" for an NVIDIA GPU.
         threads: On the CPU; all cores by default.
+        settings: The variant's switches, for one whose name a keyword has taken.
         keywords: The others of `tetrace.new`, for every game: `level`, `board`, `start`...
     """
 
@@ -71,13 +72,14 @@ class Batch:
         games: int | None = None,
         device: str = "cpu",
         threads: int | None = None,
+        settings: Mapping[str, Any] | None = None,
         **keywords: Any,
     ) -> None:
         if (seeds is None) == (games is None) or "seed" in keywords:
             raise TetraceError("give either seeds, one for each game, or a number of games")
-        setup = prepare(variant, keywords)
+        setup = prepare(variant, {**keywords, "settings": settings})
         self._stepper = BatchStepper(setup, device, threads)
-        self._minds: Records | None = None
+        self._players: Records | None = None
         if setup.start is not None:
             if seeds is not None:
                 raise TetraceError("start decides the seed, so give games=N in place of seeds")
@@ -160,18 +162,22 @@ class Batch:
         Args:
             player: "random", "bot" or a `Bot`.
             frames: The most to play of each game.
-            seed: Starts the players' own luck afresh. By default it starts from 0, and goes on
+            seed: Seeds the players' own generator afresh. By default it starts from 0, and goes on
                 from one call to the next.
             restart: Replace each finished game at once by a new one with a random seed.
             progress: As for `run`.
         """
         if self._stepper.setup.start is not None and restart:
             raise TetraceError("games with a given start cannot be restarted")
-        if seed is not None or self._minds is None:
+        if seed is not None or self._players is None:
             first = require_int("seed", seed or 0, 0, (1 << 32) - 1)
-            self._minds = new_minds((first << 32) + np.arange(len(self)))
+            self._players = new_players((first << 32) + np.arange(len(self)))
         self._stepper.play(
-            style_of(player, self.variant, restart=restart), self._minds, frames, None, progress
+            strategy_of(player, self.variant, restart=restart),
+            self._players,
+            frames,
+            None,
+            progress,
         )
 
     @property

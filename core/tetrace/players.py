@@ -8,17 +8,18 @@ from numpy.typing import NDArray
 from tetrace.engine.compile.records import Records, dtype_of
 from tetrace.engine.parts import rng
 from tetrace.engine.parts.buttons import LEFT, RIGHT
-from tetrace.engine.players.records import TAP, Mind, Style
+from tetrace.engine.players.state import TAP, PlayerState, Strategy
 from tetrace.errors import TetraceError, quote, require_int, unknown
 from tetrace.variants import Variant
 
 MAX_REACTION = 600
 DAS_SHIFT_FRAMES = 6  # what the bot expects of auto-shift; the NES's is among the slowest
 
-# The weights of `judge`'s features, found by a cross-entropy search on NES games from level 18.
-_DIG = (402, 309, 752, 4, 283, 730, 426, -35, 929, 10, -106, 74, -300, -770)
-_BUILD = (3823, 390, 384, -50, 405, 1033, 206, 783, 1278, 281, -309, -113, 1575, -1745)
-_STYLES = {"survival": (_DIG, 0), "tetris": (_BUILD, 9)}  # with the height up to which they hold
+# The weights in `evaluation.cost`, found by a cross-entropy search on NES games from level 18.
+_SURVIVAL = (402, 309, 752, 4, 283, 730, 426, -35, 929, 10, -106, 74, -300, -770)
+_TETRIS = (3823, 390, 384, -50, 405, 1033, 206, 783, 1278, 281, -309, -113, 1575, -1745)
+# Each style's weights, and the height of the stack up to which it uses them.
+_STYLES = {"survival": (_SURVIVAL, 0), "tetris": (_TETRIS, 9)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,28 +60,39 @@ def check_player(player: Player) -> Bot | None:
     return Bot() if player == "bot" else None
 
 
-def style_of(player: Player, variant: Variant, *, restart: bool = False) -> Records:
-    """An array of one `Style`."""
-    styles = np.zeros(1, dtype_of(Style))
-    style, r, seeds = styles[0], variant.rules[0], variant.machine.seeds
-    style.restarts = bool(restart)
-    style.lowest_seed, style.seed_count, style.seed_step = seeds.start, len(seeds), seeds.step
+def strategy_of(player: Player, variant: Variant, *, restart: bool = False) -> Records:
+    """An array of one `Strategy`."""
+    strategies = np.zeros(1, dtype_of(Strategy))
+    strategy, r, seeds = strategies[0], variant.rules[0], variant.machine.seeds
+    strategy.restarts = bool(restart)
+    strategy.lowest_seed, strategy.seed_count, strategy.seed_step = (
+        seeds.start,
+        len(seeds),
+        seeds.step,
+    )
     up, down = r.turn_up or r.turn_down, r.turn_down or r.turn_up
     moves = [LEFT, LEFT, RIGHT, RIGHT, up, up, down, up | RIGHT, down | LEFT]
-    style.choices = [0, 0, 0, *moves, r.soft_button, r.soft_button, r.hard_button, r.hold_button]
+    strategy.choices = [0, 0, 0, *moves, r.soft_button, r.soft_button, r.hard_button, r.hold_button]
     if bot := check_player(player):
         frames = max(variant.frame_rate / bot.tap_rate, 2)
-        style.is_bot, style.charge_rate = 1, round(TAP / frames)
-        style.shift_time = round(256 * (DAS_SHIFT_FRAMES if bot.das else frames))
-        style.das, style.reaction, style.drops = bool(bot.das), bot.reaction, bool(bot.drop)
-        weights, style.safe_height = _STYLES[bot.style]
-        style.weights = [weights, _DIG]
-    return styles
+        strategy.is_bot, strategy.tap_credit_rate = 1, round(TAP / frames)
+        strategy.shift_time = round(256 * (DAS_SHIFT_FRAMES if bot.das else frames))
+        strategy.das, strategy.reaction, strategy.drops = (
+            bool(bot.das),
+            bot.reaction,
+            bool(bot.drop),
+        )
+        weights, strategy.safe_height = _STYLES[bot.style]
+        strategy.weights = [weights, _SURVIVAL]
+    return strategies
 
 
-def new_minds(seeds: NDArray[np.int64]) -> Records:
+def new_players(seeds: NDArray[np.int64]) -> Records:
     """A player for each of these seeds."""
-    minds = np.zeros(len(seeds), dtype_of(Mind))
-    minds["luck"] = rng.scramble_all(seeds + rng.scramble_all(~seeds >> 32))
-    minds["charge"] = TAP
-    return minds
+    players = np.zeros(len(seeds), dtype_of(PlayerState))
+    players["rng"] = rng.scramble_all(seeds + rng.scramble_all((~seeds) >> 32))
+    players["tap_credit"] = TAP
+    return players
+
+
+new_minds, style_of = new_players, strategy_of

@@ -54,7 +54,7 @@ def ptx(variant):
 
     from tetrace.engine.compile.records import as_int64, dtype_of
     from tetrace.engine.parts.ledger import new_logs
-    from tetrace.engine.players.records import Mind, Style, Tally
+    from tetrace.engine.players.state import PlayerState, Strategy, Tally
     from tetrace.engine.run import gpu
 
     cuda.dispatcher.get_current_device = lambda: SimpleNamespace(compute_capability=(9, 0))
@@ -62,7 +62,7 @@ def ptx(variant):
     game.step()  # as in a program that uses both processors
     gpu.register()
     states, numbers = stepper_of(game).states, np.zeros(1, np.int64)
-    players = [np.zeros(1, dtype_of(each)) for each in (Style, Mind, Tally)]
+    players = [np.zeros(1, dtype_of(each)) for each in (Strategy, PlayerState, Tally)]
     arguments = (
         states,
         as_int64(states),

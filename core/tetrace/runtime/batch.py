@@ -24,16 +24,16 @@ class BatchStepper:
 
     def play(
         self,
-        styles: Records,
-        minds: Records,
+        strategies: Records,
+        players: Records,
         frames: int,
         tallies: Records | None,
         progress: Progress,
     ) -> None:
-        minds["frames_left"] = require_int("frames", frames, 0, LONG // MAX_GAMES)
+        players["frames_left"] = require_int("frames", frames, 0, LONG // MAX_GAMES)
         if frames:
             with reporting(progress, "Playing") as report:
-                self.device.play(styles, minds, tallies, report)
+                self.device.play(strategies, players, tallies, report)
             self.check_supply()
 
     def check_supply(self) -> None:

@@ -10,12 +10,12 @@ from tetrace.engine.contract.machine import advance, start
 from tetrace.engine.parts import rng
 from tetrace.engine.parts.ledger import CLEAR, CODE, FIRST, NAMES_A_QUIRK, POINTS, Log
 from tetrace.engine.players.bot import bot_keys
-from tetrace.engine.players.records import (
+from tetrace.engine.players.state import (
     CHOICES,
     LONGEST_DROUGHT,
     QUIRKS,
-    Mind,
-    Style,
+    PlayerState,
+    Strategy,
     Tally,
 )
 
@@ -23,17 +23,17 @@ LONGEST_HOLD = 16
 
 
 @inner
-def random_keys(style: Style, mind: Mind) -> int:
-    """One of the style's choices, held for 1 to 16 frames."""
-    if not mind.wait:
-        draw = mind.luck  # made at the last change, so that this frame need not wait for it
-        mind.luck = rng.scramble(rng.next_state(draw))
-        mind.keys, mind.wait = (
-            style.choices[draw & (CHOICES - 1)],
+def random_keys(strategy: Strategy, player: PlayerState) -> int:
+    """One of the `choices`, held for 1 to 16 frames."""
+    if not player.wait:
+        draw = player.rng  # made at the last change, so that this frame need not wait for it
+        player.rng = rng.scramble(rng.next_state(draw))
+        player.keys, player.wait = (
+            strategy.choices[draw & (CHOICES - 1)],
             (draw >> 8 & (LONGEST_HOLD - 1)) + 1,
         )
-    mind.wait -= 1
-    return wide(mind.keys)
+    player.wait -= 1
+    return wide(player.keys)
 
 
 @inner
@@ -72,49 +72,59 @@ def finished(s: State) -> bool:
 
 
 @outlined
-def begin_again(
-    s: State, r: Rules, style: Style, mind: Mind, own: Any, blank: Any, log: Log
+def restart_game(
+    s: State,
+    r: Rules,
+    strategy: Strategy,
+    player: PlayerState,
+    state_words: Any,
+    blank: Any,
+    log: Log,
 ) -> None:
-    """Put a new game in the place of a finished one. `own` is the state as words."""
-    for word in range(len(own)):
-        own[word] = blank[word]
-    mind.luck = rng.next_state(mind.luck)
-    mind.seed = style.lowest_seed + rng.scramble(mind.luck) % style.seed_count * style.seed_step
-    mind.planned_for = 0
-    start(s, r, mind.seed, log)
+    """Put a new game in the place of a finished one. `state_words` is the state as words."""
+    for word in range(len(state_words)):
+        state_words[word] = blank[word]
+    player.rng = rng.next_state(player.rng)
+    player.seed = (
+        strategy.lowest_seed + rng.scramble(player.rng) % strategy.seed_count * strategy.seed_step
+    )
+    player.planned_for = 0
+    start(s, r, player.seed, log)
 
 
 @inner
 def autoplay(
     s: State,
     r: Rules,
-    style: Style,
-    mind: Mind,
+    strategy: Strategy,
+    player: PlayerState,
     tally: Tally,
     log: Log,
-    own: Any,
+    state_words: Any,
     blank: Any,
     is_bot: bool,
     most: int,
 ) -> int:
-    """Play up to `most` of the frames that `mind` has left, and return how many.
+    """Play up to `most` of the frames that `player` has left, and return how many.
 
     The tally is kept only if the log has room.
     """
-    frames = min(most, mind.frames_left)
+    frames = min(most, player.frames_left)
     for played in range(frames):
         if rarely(s.over) and finished(s):
-            if not style.restarts:
-                mind.frames_left = 0
+            if not strategy.restarts:
+                player.frames_left = 0
                 return played
-            begin_again(s, r, style, mind, own, blank, log)
-        advance(s, r, bot_keys(s, r, style, mind) if is_bot else random_keys(style, mind), log)
+            restart_game(s, r, strategy, player, state_words, blank, log)
+        advance(
+            s, r, bot_keys(s, r, strategy, player) if is_bot else random_keys(strategy, player), log
+        )
         if log.room:
             if rarely(s.locks != tally.pieces):
                 count_piece(tally, wide(s.landed_piece))
             if rarely(log.count):
                 count_entries(tally, log)
-    mind.frames_left -= frames
+    player.frames_left -= frames
     return frames
 
 
@@ -122,8 +132,8 @@ def autoplay(
 def autoplay_many(
     states: Records,
     rules: Records,
-    styles: Records,
-    minds: Records,
+    strategies: Records,
+    players: Records,
     tallies: Records,
     logs: Records,
     words: Any,
@@ -131,13 +141,22 @@ def autoplay_many(
     budget: int,
 ) -> tuple[int, int]:
     """Let players play until `budget` frames are spent. Returns the games done, and the frames."""
-    style, spent = styles[0], 0
+    strategy, spent = strategies[0], 0
     for game in range(len(states)):
-        mind, tally = minds[game], tallies[game if logs[0].room else 0]
-        s, own, is_bot = states[game], words[game], style.is_bot != 0
+        player, tally = players[game], tallies[game if logs[0].room else 0]
+        s, state_words, is_bot = states[game], words[game], strategy.is_bot != 0
         spent += autoplay(
-            s, rules[0], style, mind, tally, logs[0], own, blank, is_bot, budget - spent
+            s,
+            rules[0],
+            strategy,
+            player,
+            tally,
+            logs[0],
+            state_words,
+            blank,
+            is_bot,
+            budget - spent,
         )
-        if mind.frames_left:
+        if player.frames_left:
             return game, spent
     return len(states), spent

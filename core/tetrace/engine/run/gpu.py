@@ -50,11 +50,11 @@ def play_games(states: Any, words: Any, rules: Any, buttons: Any, frames: int, l
     game = cuda.grid(1)
     if game < len(states):
         local = cuda.local.array(1, states.dtype, alignment=ALIGNMENT)
-        own = local.view(np.int64)
-        copy(words[game], own)
+        state_words = local.view(np.int64)
+        copy(words[game], state_words)
         row = buttons[game if len(buttons) > 1 else 0]
         run_until_event(local[0], rules[0], row, logs[0], 0, frames)
-        copy(own, words[game])
+        copy(state_words, words[game])
 
 
 @functools.cache
@@ -65,8 +65,8 @@ def autoplay_kernel(is_bot: bool, tallied: bool) -> Callable[..., None]:
         states: Any,
         words: Any,
         rules: Any,
-        styles: Any,
-        minds: Any,
+        strategies: Any,
+        players: Any,
         tallies: Any,
         logs: Any,
         blank: Any,
@@ -74,19 +74,30 @@ def autoplay_kernel(is_bot: bool, tallied: bool) -> Callable[..., None]:
         unfinished: Any,
     ) -> None:
         game = cuda.grid(1)
-        if game < len(states) and minds[game].frames_left:
+        if game < len(states) and players[game].frames_left:
             local = cuda.local.array(1, states.dtype, alignment=ALIGNMENT)
-            own = local.view(np.int64)
-            copy(words[game], own)
-            mind = cuda.local.array(1, minds.dtype, alignment=ALIGNMENT)
-            mind[0] = minds[game]
+            state_words = local.view(np.int64)
+            copy(words[game], state_words)
+            player = cuda.local.array(1, players.dtype, alignment=ALIGNMENT)
+            player[0] = players[game]
             log = cuda.local.array(1, logs.dtype, alignment=ALIGNMENT)[0]
             log.count, log.room = 0, ROOM if tallied else 0
             tally = tallies[game if tallied else 0]
-            autoplay(local[0], rules[0], styles[0], mind[0], tally, log, own, blank, is_bot, most)
-            copy(own, words[game])
-            minds[game] = mind[0]
-            if mind[0].frames_left:
+            autoplay(
+                local[0],
+                rules[0],
+                strategies[0],
+                player[0],
+                tally,
+                log,
+                state_words,
+                blank,
+                is_bot,
+                most,
+            )
+            copy(state_words, words[game])
+            players[game] = player[0]
+            if player[0].frames_left:
                 unfinished[0] = 1
 
     autoplay_games.__name__ += f"_{is_bot:d}{tallied:d}"

@@ -30,9 +30,9 @@ class Device(Protocol):
         """Play buttons of the shape (1 or games, frames)."""
 
     def play(
-        self, styles: Records, minds: Records, tallies: Records | None, report: Report
+        self, strategies: Records, players: Records, tallies: Records | None, report: Report
     ) -> None:
-        """Let the players use up their frames. `minds` and `tallies` are changed in place."""
+        """Let the players use up their frames. `players` and `tallies` are changed in place."""
 
 
 def open_device(name: str, setup: Setup, threads: int | None) -> Device:

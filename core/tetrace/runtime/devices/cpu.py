@@ -12,7 +12,7 @@ from tetrace.engine.compile.records import Records, as_int64, dtype_of
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.parts.ledger import new_logs
 from tetrace.engine.players.autoplay import autoplay_many
-from tetrace.engine.players.records import Tally
+from tetrace.engine.players.state import Tally
 from tetrace.engine.run import many
 from tetrace.errors import require_int
 from tetrace.runtime.devices import Report
@@ -22,7 +22,7 @@ MAX_THREADS = 1024
 _CALL_FRAMES = 1 << 21  # in one compiled call, so that Ctrl-C is felt within a fraction of a second
 _WORTH_A_THREAD = 1 << 16  # frames
 _SHARES = 16  # for each thread, so that games of uneven length even out
-_PATIENCE = 0.1  # seconds between reports
+_REPORT_SECONDS = 0.1  # seconds between reports
 
 # Plays the games in a slice, a little at each step, giving the nominal frames that it has covered.
 Job = Callable[[slice], Iterator[int]]
@@ -77,22 +77,22 @@ class Cpu:
         self._spread(job, frames, report)
 
     def play(
-        self, styles: Records, minds: Records, tallies: Records | None, report: Report
+        self, strategies: Records, players: Records, tallies: Records | None, report: Report
     ) -> None:
-        frames, setup = int(minds["frames_left"].max()), self._setup
-        budget = _CALL_FRAMES // 8 if styles[0].is_bot else _CALL_FRAMES
+        frames, setup = int(players["frames_left"].max()), self._setup
+        budget = _CALL_FRAMES // 8 if strategies[0].is_bot else _CALL_FRAMES
         unused, blank = np.zeros(1, dtype_of(Tally)), as_int64(setup.blank)[0]
 
         def job(games: slice) -> Iterator[int]:
             logs, some = new_logs(wanted=tallies is not None), games
             while some.start < some.stop:
-                states, before = self._states[some], int(minds["frames_left"][some.start])
+                states, before = self._states[some], int(players["frames_left"][some.start])
                 counts = unused if tallies is None else tallies[some]
                 done, _ = autoplay_many(
                     states,
                     setup.rules,
-                    styles,
-                    minds[some],
+                    strategies,
+                    players[some],
                     counts,
                     logs,
                     as_int64(states),
@@ -100,7 +100,7 @@ class Cpu:
                     budget,
                 )
                 some = slice(some.start + done, some.stop)
-                left = int(minds["frames_left"][some.start]) if some.start < some.stop else frames
+                left = int(players["frames_left"][some.start]) if some.start < some.stop else frames
                 yield before + done * frames - left
 
         self._spread(job, frames, report)
@@ -131,7 +131,7 @@ class Cpu:
         with ThreadPoolExecutor(threads) as pool:
             try:
                 workers = [pool.submit(work, worker) for worker in range(threads)]
-                while wait(workers, _PATIENCE).not_done:
+                while wait(workers, _REPORT_SECONDS).not_done:
                     report(sum(progress) / total)
             finally:
                 stopped.set()

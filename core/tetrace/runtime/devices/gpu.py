@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tetrace.engine.compile.records import Records, as_int64, dtype_of
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.parts.ledger import new_logs
-from tetrace.engine.players.records import Tally
+from tetrace.engine.players.state import Tally
 from tetrace.errors import TetraceError, missing_extra
 from tetrace.runtime.devices import Report
 from tetrace.runtime.setup import Setup
@@ -90,12 +90,16 @@ class Gpu:
             report(min(first + span, frames) / frames)
 
     def play(
-        self, styles: Records, minds: Records, tallies: Records | None, report: Report
+        self, strategies: Records, players: Records, tallies: Records | None, report: Report
     ) -> None:
-        cuda, is_bot, frames = self._cuda, bool(styles[0].is_bot), int(minds["frames_left"].max())
+        cuda, is_bot, frames = (
+            self._cuda,
+            bool(strategies[0].is_bot),
+            int(players["frames_left"].max()),
+        )
         kernel = self._kernels.autoplay_kernel(is_bot, tallies is not None)
         counts = np.zeros(1, dtype_of(Tally)) if tallies is None else tallies
-        held = [cuda.to_device(each) for each in (styles, minds, counts)]
+        held = [cuda.to_device(each) for each in (strategies, players, counts)]
         span = self._span(_LAUNCH_FRAMES) // (16 if is_bot else 1) + 1
         try:
             for first in range(0, frames, span):
@@ -105,6 +109,6 @@ class Gpu:
                     break
                 report((first + span) / frames)
         finally:
-            held[1].copy_to_host(minds)
+            held[1].copy_to_host(players)
             held[2].copy_to_host(counts)
         report(1.0)

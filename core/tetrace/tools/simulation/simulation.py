@@ -1,7 +1,7 @@
 """Many games by a compiled player, boiled down to distributions as they finish."""
 
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import Executor, Future
 from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -11,7 +11,7 @@ import numpy as np
 from tetrace import variants
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.contract.schema import Choice
-from tetrace.engine.players.records import LONGEST_DROUGHT
+from tetrace.engine.players.state import LONGEST_DROUGHT
 from tetrace.errors import TetraceError, expect, require_int
 from tetrace.files import PathLike, writing
 from tetrace.formats.movie import MAX_FRAMES, Movie
@@ -20,7 +20,7 @@ from tetrace.progress import Progress, reporting
 from tetrace.runtime.devices import open_device
 from tetrace.runtime.setup import prepare
 from tetrace.tools.simulation.estimates import Distribution, Estimate, Share, Spread
-from tetrace.tools.simulation.trial import Chunk, Trial
+from tetrace.tools.simulation.trial import Results, Trial
 from tetrace.variants import Variant
 
 if TYPE_CHECKING:
@@ -62,8 +62,8 @@ class Simulation:
     def __repr__(self) -> str:
         return f"<Simulation of {self.games:,} games of {self.variant.id}>"
 
-    def _add(self, chunk: Chunk) -> None:
-        columns = chunk.columns
+    def _add(self, results: Results) -> None:
+        columns = results.columns
         rows = columns["rows_cleared"]
         rates = (4 * _RATE_STEPS * columns["tetrises"] + rows // 2)[rows > 0] // rows[rows > 0]
         for name, values in (columns | {"lines": rows, "tetris_rate": rates}).items():
@@ -71,13 +71,13 @@ class Simulation:
                 self._measures[name].add(values)
         for piece, letter in enumerate(PIECES):
             self._shares[letter].add(columns[letter], columns["pieces"])
-            after = chunk.pairs[:, piece].T.astype(np.int64, order="C")
+            after = results.pairs[:, piece].T.astype(np.int64, order="C")
             followed = after.sum(axis=0)
             for counts, share in zip(after, self._pairs[letter].values(), strict=True):
                 share.add(counts, followed)
-        for name, points in chunk.quirks.items():
+        for name, points in results.quirks.items():
             self._quirks.setdefault(name, Distribution()).add(points[points != 0])
-        self._droughts += chunk.droughts
+        self._droughts += results.droughts
         self.games += len(rows)
         self.frames += int(columns["frames"].sum())
         self.unfinished += int((columns["over"] == 0).sum())
@@ -133,7 +133,7 @@ class Simulation:
 
 def _play_here(
     trial: Trial, seeds: range, report: Callable[[float], None]
-) -> Generator[Chunk, None, None]:
+) -> Generator[Results, None, None]:
     size = _CHUNK_GAMES[trial.device]
     for done in range(0, len(seeds), size):
         games = min(size, len(seeds) - done)
@@ -146,10 +146,10 @@ def _play_here(
 
 def _play_on(
     executor: Executor, trial: Trial, seeds: range, report: Callable[[float], None]
-) -> Generator[Chunk, None, None]:
+) -> Generator[Results, None, None]:
     size = min(-(-len(seeds) // _FEWEST_TASKS), _CHUNK_GAMES[trial.device] // 8)
     firsts = range(0, len(seeds), size)
-    waiting: deque[Future[Chunk]] = deque()
+    waiting: deque[Future[Results]] = deque()
     try:
         for number in range(len(firsts)):
             for first in firsts[number + len(waiting) : number + _MOST_WAITING]:
@@ -164,17 +164,17 @@ def _play_on(
             future.cancel()
 
 
-def _write_rows(file: BinaryIO, chunk: Chunk, *, heading: bool) -> None:
+def _write_rows(file: BinaryIO, results: Results, *, heading: bool) -> None:
     quirks = [
         " ".join(
             f"{name}={points[game]}"
-            for name, points in sorted(chunk.quirks.items())
+            for name, points in sorted(results.quirks.items())
             if points[game]
         )
-        for game in range(len(chunk.pairs))
+        for game in range(len(results.pairs))
     ]
-    cells = [map(str, column.tolist()) for column in chunk.columns.values()]
-    lines = [",".join([*chunk.columns, "quirks"])] if heading else []
+    cells = [map(str, column.tolist()) for column in results.columns.values()]
+    lines = [",".join([*results.columns, "quirks"])] if heading else []
     lines += map(",".join, zip(*cells, quirks, strict=True))
     file.write("\n".join([*lines, ""]).encode())
 
@@ -191,6 +191,7 @@ def simulate(
     threads: int | None = None,
     executor: Executor | None = None,
     progress: Progress = False,
+    settings: Mapping[str, Any] | None = None,
     **keywords: Any,
 ) -> Simulation:
     """Play many games, and gather their statistics. The results depend on no choice of hardware.
@@ -200,13 +201,14 @@ def simulate(
         games: How many to play.
         player: "bot", "random" or a `Bot`.
         seed: That of the first game; the others count on from it. A game's seed decides both its
-            pieces and its player's luck.
+            pieces and its player's random choices.
         max_frames: Where a game that is still going is cut off.
         csv: A file for one row a game.
         device: "cpu" or "cuda".
         threads: All cores by default, or one for each task of an executor.
         executor: Any `concurrent.futures` executor to play on, such as a Dask client's.
         progress: True for a bar, or a function that is told the share done.
+        settings: The variant's switches, for one whose name a keyword has taken.
         keywords: The others of `tetrace.new`: `level`, `board`, switches...
     """
     first = require_int("seed", seed, 0, SEEDS - 1)
@@ -214,15 +216,16 @@ def simulate(
     keywords = {key: value for key, value in keywords.items() if value is not None}
     if "start" in keywords:
         raise TetraceError("simulated games start in play; give a level or a board, not start")
-    opening = prepare(variant, keywords)
+    setup = prepare(variant, {**keywords, "settings": settings})
     check_player(player)
     expect("executor", executor, Executor | None, "a concurrent.futures executor")
-    open_device("cpu" if executor and device == "cuda" else device, opening, threads)
-    rules = opening.variant
+    open_device("cpu" if executor and device == "cuda" else device, setup, threads)
+    rules = setup.variant
     trial = Trial(
         rules.reference,
         rules.definition.text,
-        {**rules.settings, **keywords},
+        {key: keywords[key] for key in ("level", "score", "lines", "board") if key in keywords},
+        {**rules.settings, **setup.supplied},
         player,
         require_int("max_frames", max_frames, 1, MAX_FRAMES),
         device,
@@ -239,8 +242,8 @@ def simulate(
             else _play_here(trial, seeds, report)
         )
         with closing(chunks):
-            for chunk in chunks:
+            for results in chunks:
                 if file:
-                    _write_rows(file, chunk, heading=not simulation.games)
-                simulation._add(chunk)
+                    _write_rows(file, results, heading=not simulation.games)
+                simulation._add(results)
     return simulation

@@ -1,4 +1,4 @@
-"""How a player plays, what it has in mind in one game, and the statistics of that game."""
+"""How a player plays, its state in one game, and the statistics of that game."""
 
 from typing import Annotated, Protocol
 
@@ -7,18 +7,18 @@ from tetrace.engine.parts import rng
 
 CHOICES = 16  # of the random player
 FEATURES = 14  # that the bot weighs
-TAP = 1 << 16  # the charge that one tap uses up
+TAP = 1 << 16  # the `tap_credit` that one tap uses up
 QUIRKS = 16  # more kinds of entry with a quirk and points than any variant has
 LONGEST_DROUGHT = 63  # that is counted on its own; longer ones are counted with it
 
 
-class Style(Protocol):
+class Strategy(Protocol):
     """What is the same in all the games of a run."""
 
     is_bot: int
     choices: Annotated[Ints, Int(shape=(CHOICES,))]
 
-    charge_rate: int  # gained a frame, in TAPs
+    tap_credit_rate: int  # gained a frame, in TAPs
     shift_time: int  # what the bot expects a shift to take, in 256ths of a frame
     das: int
     reaction: int
@@ -32,10 +32,10 @@ class Style(Protocol):
     seed_step: int
 
 
-class Mind(Protocol):
+class PlayerState(Protocol):
     """One player in one game."""
 
-    luck: Annotated[int, rng.STATE]
+    rng: Annotated[int, rng.STATE]
     frames_left: Annotated[int, COUNT]
     seed: Annotated[int, COUNT]  # of the game that it is playing, after a restart
     keys: int
@@ -45,7 +45,7 @@ class Mind(Protocol):
     goal_mask: Annotated[int, COUNT]  # the shape that it wants, and its leftmost column
     goal_column: int
     turn_button: int
-    charge: int
+    tap_credit: int
     taps: int
     idle: int  # frames since it last had a piece to move
     spawn_x: int

@@ -3,7 +3,7 @@
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import Rules, State
 from tetrace.engine.parts.board import PIECE_ROWS, ROW_BITS, ROW_MASK
-from tetrace.engine.players.records import Style
+from tetrace.engine.players.state import Strategy
 
 (
     HOLES,
@@ -26,9 +26,9 @@ from tetrace.engine.players.records import Style
 @inner
 def count_in_lanes(a: int, b: int, c: int, d: int) -> int:
     """The set bits of four rows, counted at once: one count in each 16 bits of the result."""
-    bits = a | b << ROW_BITS | c << 2 * ROW_BITS | d << 3 * ROW_BITS
-    bits -= bits >> 1 & 0x5555555555555555
-    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333)
+    bits = a | (b << ROW_BITS) | (c << (2 * ROW_BITS)) | (d << (3 * ROW_BITS))
+    bits -= (bits >> 1) & 0x5555555555555555
+    bits = (bits & 0x3333333333333333) + ((bits >> 2) & 0x3333333333333333)
     bits = (bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F
     return (bits + (bits >> 8)) & 0x00FF00FF00FF00FF
 
@@ -43,7 +43,7 @@ def stack_top(s: State, r: Rules) -> int:
 
 
 @inner
-def cost(s: State, r: Rules, style: Style, top: int, pose: int, x: int, y: int) -> int:
+def cost(s: State, r: Rules, strategy: Strategy, top: int, pose: int, x: int, y: int) -> int:
     """The cost of locking this pose here; lower is better. `top` is the `stack_top`."""
     floor, full = r.hidden_rows + r.field_height, (1 << wide(r.field_width)) - 1
     right = (full + 1) >> 1
@@ -54,7 +54,7 @@ def cost(s: State, r: Rules, style: Style, top: int, pose: int, x: int, y: int) 
     cover = above = well = deeper_well = 0  # masks of columns, carried down from the rows above
     for index in range(min(top, piece_top), floor):
         line = index - piece_top
-        own = piece >> line * ROW_BITS & ROW_MASK if 0 <= line < PIECE_ROWS else 0
+        own = (piece >> (line * ROW_BITS)) & ROW_MASK if 0 <= line < PIECE_ROWS else 0
         row = wide(s.rows[at(index)]) | own
         if row == full:
             cleared += own != 0
@@ -65,7 +65,7 @@ def cost(s: State, r: Rules, style: Style, top: int, pose: int, x: int, y: int) 
         well = ~cover & (cover << 1 | 1) & (cover >> 1 | right) & full
         deeper_well &= well
         edges = (row << 1 | 1) ^ (row | (full + 1))
-        shape += count_in_lanes(holes, edges, row ^ above, (cover ^ cover >> 1) & full >> 2)
+        shape += count_in_lanes(holes, edges, row ^ above, (cover ^ (cover >> 1)) & (full >> 2))
         wells += count_in_lanes(well & ~right, deep & well & ~right, well & right, cover & right)
         rows_with_holes += holes != 0
         left_low += ~cover & 1
@@ -74,17 +74,17 @@ def cost(s: State, r: Rules, style: Style, top: int, pose: int, x: int, y: int) 
     shape += count_in_lanes(0, 0, full ^ above, 0)
 
     landing = floor - piece_top + r.max_y[at(pose)] - y  # of its top plus that of its bottom
-    mode = at(floor - top > style.safe_height)
+    mode = at(floor - top > strategy.safe_height)
     total = 0
     for lane in range(4):
-        total += style.weights[mode, HOLES + lane] * (shape >> lane * ROW_BITS & 0xFFFF)
-        total += style.weights[mode, WELLS + lane] * (wells >> lane * ROW_BITS & 0xFFFF)
+        total += strategy.weights[mode, HOLES + lane] * ((shape >> (lane * ROW_BITS)) & 0xFFFF)
+        total += strategy.weights[mode, WELLS + lane] * ((wells >> (lane * ROW_BITS)) & 0xFFFF)
     return (
         total
-        + style.weights[mode, ROWS_WITH_HOLES] * wide(rows_with_holes)
-        + style.weights[mode, LANDING_HEIGHT] * wide(landing)
-        + style.weights[mode, HEIGHT_SQUARED] * wide(height * height) // 8
-        + style.weights[mode, LEFT_LOW] * wide(left_low)
-        + style.weights[mode, BURNED_ROWS] * wide(cleared % 4)
-        + style.weights[mode, TETRIS] * wide(cleared // 4)
+        + strategy.weights[mode, ROWS_WITH_HOLES] * wide(rows_with_holes)
+        + strategy.weights[mode, LANDING_HEIGHT] * wide(landing)
+        + strategy.weights[mode, HEIGHT_SQUARED] * wide(height * height) // 8
+        + strategy.weights[mode, LEFT_LOW] * wide(left_low)
+        + strategy.weights[mode, BURNED_ROWS] * wide(cleared % 4)
+        + strategy.weights[mode, TETRIS] * wide(cleared // 4)
     )
