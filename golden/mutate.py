@@ -23,7 +23,7 @@ from tetrace.engine.contract.schema import AXES, SCORING, Choice, Kind
 from tetrace.runtime.setup import prepare
 from tetrace.runtime.stepper import Stepper, stepper_of
 from tetrace.variants import find
-from tetrace.variants.loader import resolve
+from tetrace.variants.resolver import resolve
 from tetrace.variants.variant import Claim, Definition
 
 REFUSED, BEHAVIOUR, LISTING, MISSED = VERDICTS = (

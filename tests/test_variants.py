@@ -22,7 +22,7 @@ from tetrace.engine.contract.schema import Choice, Flag, Number, Table
 from tetrace.engine.run import loops
 from tetrace.runtime.stepper import stepper_of
 from tetrace.variants import DATA, find
-from tetrace.variants.loader import NO_SOURCE
+from tetrace.variants.resolver import NO_SOURCE
 
 FRAME_EXACT = "nes-ntsc nes-pal gb-1.1 gb-1.0 bps-famicom new-tetris blox"
 OTHERS = """
@@ -154,7 +154,7 @@ FAULTS = {
     "extends = nes": "line 1, column 11): 'extends = nes'; text goes in",
     NES + "[rules]\nbcd_bug = False": "'bcd_bug = False'; text goes in",
     'extends = "nez"': "extends: unknown variant 'nez'; did you mean 'nes'?",
-    'extends = "mine.toml"': "extends: only a built-in variant can be extended",
+    'extends = "mine.toml"': "it extends itself",
     'extend = "nes"': "unknown key 'extend'; did you mean 'extends'?",
     '[rules]\nextends = "nes"': "extends is not a rule: it goes above",
     NES + "das_delay = 10": "unknown key 'das_delay' (rules go under a line '[rules]')",

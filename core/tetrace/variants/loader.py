@@ -2,27 +2,25 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-import numpy as np
-
 from tetrace.engine import machines
-from tetrace.engine.contract.schema import OPTION, Choice, Rule
+from tetrace.engine.contract.schema import Choice, Rule
 from tetrace.errors import TetraceError, error_context, quote, require_int, unknown
-from tetrace.variants.variant import ASSUMED, GRADES, VERIFIED, Claim, Definition, Preset, Variant
+from tetrace.variants.resolver import NO_SOURCE, choose, resolve, unmet
+from tetrace.variants.variant import ASSUMED, GRADES, VERIFIED, Claim, Definition, Preset
 
 FORMAT = 1
-NO_SOURCE = "no source given"
 MAX_CHOICES = 100  # in all of a file's presets
 _KEYWORDS = ("variant", "start", "level", "seed", "score", "lines", "board")  # of `tetrace.new`
 _KEYS: dict[str, Any] = {
     **dict.fromkeys(("id", "name", "family", "machine", "extends", "recorded_from"), str),
     **dict.fromkeys(("format", "revision"), int),
-    **dict.fromkeys(("aliases", "not_modelled"), list),
-    **dict.fromkeys(("program", "sources", "rules", "presets"), dict),
+    **dict.fromkeys(("aliases", "not_modelled", "not_inherited"), list),
+    **dict.fromkeys(("program", "sources", "rules", "presets", "extended"), dict),
+    "clock": bool,
     "frame_rate": int | float,
 }
 _PROGRAM_KEYS: dict[str, Any] = {
@@ -90,10 +88,6 @@ def _preset(table: Any, schema: Mapping[str, Rule], sources: Mapping[str, str]) 
     return Preset(str(table.get("about", "")), default, choices)
 
 
-def _choose(preset: Preset, name: str, value: Any) -> str:
-    return list(preset.choices)[Choice(*preset.choices).parse(name, str(value))]
-
-
 def _inherit(
     parent: Definition, own: Mapping[str, Claim], chosen: Mapping[str, Any]
 ) -> tuple[dict[str, Claim], dict[str, Preset]]:
@@ -105,21 +99,12 @@ def _inherit(
     inherited, presets = borrowed({**parent.inherited, **parent.own}), {}
     for name, preset in parent.presets.items():
         about, choices = preset.about, preset.choices
-        default = _choose(preset, name, chosen.get(name, preset.default))
+        default = choose(preset, name, chosen.get(name, preset.default))
         if any(own.keys() & claims.keys() for claims in choices.values()):
             inherited |= borrowed(choices[default])  # this file settles what the preset chose
         else:
             presets[name] = Preset(about, default, {k: borrowed(c) for k, c in choices.items()})
     return inherited, presets
-
-
-def _without_stale_evidence(own: Mapping[str, Claim], model: Definition) -> dict[str, Claim]:
-    """For an edited copy of a built-in file, whose sources do not show the new values."""
-    claims = dict(own)
-    for name, claim in own.items():
-        if (old := model.own.get(name)) and old.source == claim.source and old.value != claim.value:
-            claims[name] = Claim(claim.value, ASSUMED, f"changed from {model.id}")
-    return claims
 
 
 def _syntax_error(error: Exception, text: str) -> TetraceError:
@@ -132,7 +117,8 @@ def _syntax_error(error: Exception, text: str) -> TetraceError:
     return TetraceError(message)
 
 
-def _toml(text: str) -> dict[str, Any]:
+def read_table(text: str) -> dict[str, Any]:
+    """The text of a variant file as a table, whose keys are known and of the right kinds."""
     try:
         table = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -153,30 +139,25 @@ def _toml(text: str) -> dict[str, Any]:
 
 
 def parse(
-    text: str, look_up: Callable[[str], Definition], *, reference: str, built_in: bool
+    table: Mapping[str, Any], parent: Definition | None, *, reference: str, text: str | None = None
 ) -> Definition:
-    """A variant file. `look_up` finds the built-in variant that it extends."""
-    table = _toml(text)
-    with error_context("extends"):
-        if table.get("extends", "").lower().endswith(".toml"):
-            raise TetraceError("only a built-in variant can be extended: give its id, not a file")
-        parent = look_up(table["extends"]) if "extends" in table else None
+    """What `read_table` gave, merged with the file that it extends. A user's file has `text`."""
     if parent is None and "machine" not in table:
         raise TetraceError('it needs a line such as extends = "nes-ntsc", or one naming a machine')
     machine = machines.load(table.get("machine") or (parent.machine.name if parent else ""))
     if parent and parent.machine is not machine:
         raise TetraceError(f"{parent.id} runs on the {parent.machine.name} machine, not this one")
-    if parent and built_in and parent.extends:
-        raise TetraceError(f"{parent.id} extends another itself; one level is allowed")
 
-    sources, rules = table.get("sources", {}), table.get("rules", {})
+    sources, rules = table.get("sources", {}), dict(table.get("rules", {}))
     chosen = {name: rules.pop(name) for name in (parent.presets if parent else ()) if name in rules}
     with error_context("[rules]"):
         own = _claims(rules, machine.schema, sources)
         inherited, presets = _inherit(parent, own, chosen) if parent else ({}, {})
-    if not built_in and "id" in table:
-        with suppress(TetraceError):  # the id of no built-in variant
-            own = _without_stale_evidence(own, look_up(table["id"]))
+    with error_context("not_inherited"):
+        for name in table.get("not_inherited", ()):
+            if name not in machine.schema:
+                raise unknown("rule", name, machine.schema)
+            inherited.pop(name, None)
     for name, preset in table.get("presets", {}).items():
         with error_context(f"[presets.{name}]"):
             if name in (*_KEYWORDS, *machine.schema, *machine.supplies):
@@ -191,17 +172,19 @@ def parse(
     frame_rate = table.get("frame_rate", parent.frame_rate if parent else 60)
     if not 1 <= frame_rate <= 1000:
         raise TetraceError(f"frame_rate must be from 1 to 1,000, not {quote(frame_rate)}")
-    model = None if built_in else parent  # a user's variant is still, at heart, that game
-    definition = Definition(
+    model = None if text is None else parent  # a user's variant is still, at heart, that game
+    return Definition(
         reference=reference,
-        text=None if built_in else text,
+        text=text,
         id=variant_id,
         name=table.get("name", variant_id),
         family=table.get("family", parent.family if parent else ""),
         aliases=tuple(table.get("aliases", ())),
         revision=require_int("revision", table.get("revision", 1), 1, 1 << 30),
         frame_rate=float(frame_rate),
+        has_clock=table.get("clock", parent.has_clock if parent else True),
         machine=machine,
+        base=model.root if model and model.root.text is None else None,
         extends=parent.id if parent else None,
         recorded_from=table.get("recorded_from", ""),
         not_modelled=tuple(table.get("not_modelled", model.not_modelled if model else ())),
@@ -210,12 +193,9 @@ def parse(
         own=own,
         presets=presets,
     )
-    if not built_in:
-        _try_presets(definition, list(table.get("presets", {})))
-    return definition
 
 
-def _try_presets(definition: Definition, names: list[str]) -> None:
+def check_presets(definition: Definition, names: list[str]) -> None:
     """Find a fault in a choice now, not on the day that it is first used."""
     every = [(name, choice) for name in names for choice in definition.presets[name].choices]
     if len(every) > MAX_CHOICES:
@@ -227,71 +207,5 @@ def _try_presets(definition: Definition, names: list[str]) -> None:
             stored = resolve(definition, {name: choice}).stored
             for key in definition.presets[name].choices[choice]:
                 rule = definition.machine.schema[key]
-                if condition := _unmet(rule, definition.machine.schema, stored):
+                if condition := unmet(rule, definition.machine.schema, stored):
                     raise TetraceError(f"{key} has no effect unless {condition}")
-
-
-def _unmet(rule: Rule, schema: Mapping[str, Rule], stored: Mapping[str, Any]) -> str | None:
-    """The condition that keeps this rule from having any effect, if there is one."""
-    for key, values in (rule.when or {}).items():
-        kind = schema[key].kind
-        assert kind is not None
-        if stored.get(key) not in [kind.parse(key, value) for value in values]:
-            return f"{key} is {' or '.join(str(value).lower() for value in values)}"
-    return None
-
-
-def _with_settings(definition: Definition, settings: Mapping[str, Any]) -> dict[str, Claim]:
-    schema = definition.machine.schema
-    claims = {**definition.inherited, **definition.own}
-    for name, preset in definition.presets.items():
-        claims |= preset.choices[_choose(preset, name, settings.get(name, preset.default))]
-    for name, value in settings.items():
-        if name in definition.presets:
-            continue
-        if name not in schema or schema[name].kind is None:
-            settable = [key for key, rule in schema.items() if rule.kind]
-            raise unknown("switch", name, [*definition.presets, *settable])
-        if name not in claims or claims[name].value != value:
-            claims[name] = Claim(value, ASSUMED, "changed by a setting")
-    return claims
-
-
-def resolve(definition: Definition, settings: Mapping[str, Any]) -> Variant:
-    """The variant that a definition and a user's settings make together."""
-    schema = definition.machine.schema
-    settings = {
-        name: value.tolist() if isinstance(value, np.ndarray | np.generic) else value
-        for name, value in settings.items()
-    }
-    claims = _with_settings(definition, settings)
-    stated = settings or definition.own  # a setting may switch off what the file's rules rest on
-    stored: dict[str, Any] = {}
-    kept: dict[str, Claim] = {}
-    missing: list[str] = []
-    for name, rule in schema.items():
-        claim = claims.get(name)
-        if condition := _unmet(rule, schema, stored):
-            if name in stated and not missing:
-                raise TetraceError(f"{name} has no effect unless {condition}")
-            continue
-        if claim is None and rule.default is None and rule.axis != OPTION:
-            if rule.kind is not None:
-                missing.append(name)
-                continue
-            claim = Claim(None, ASSUMED, NO_SOURCE)
-        if rule.kind is not None:
-            stored[name] = rule.kind.parse(name, claim.value if claim else rule.default)
-        elif claim and claim.value is not None:
-            raise TetraceError(f"{name} is built into the machine: give its evidence, not a value")
-        if claim:
-            kept[name] = claim
-    if missing:
-        others = (
-            f"; so {'are' if missing[2:] else 'is'} {', '.join(missing[1:])}" if missing[1:] else ""
-        )
-        about = schema[missing[0]].about
-        raise TetraceError(f"the rule {missing[0]} is missing ({about}){others}")
-    variant = Variant(definition, settings, kept, stored)
-    _ = variant.rules  # the machine's own checks belong to loading
-    return variant

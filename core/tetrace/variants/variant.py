@@ -15,6 +15,19 @@ from tetrace.engine.contract.schema import AXES, OPTION
 
 VERIFIED, DOCUMENTED, ASSUMED = GRADES = ("verified", "documented", "assumed")  # strongest first
 
+# Stored digests must stay true when a machine grows. A fact has no value, and so could be left out
+# of them, but these have always been counted; no other ever is.
+_FACTS_IN_DIGESTS = {
+    "nes": "frame_order menus generator garbage levels b_type_bonus",
+    "gameboy": "frame_order generator divider garbage drop_points b_type_tally",
+    "bps": "frame_order generator garbage between_stages tally",
+    "new_tetris": "frame_order rotation spin_moves generator squares",
+    "blox": "frame_order rotation generator",
+    "friends": "frame_order rotation top_out generator spin_rule goal_credit",
+    "general": "frame_order",
+}
+_NOT_IN_DIGESTS = ("program_version",)  # it bears on no game that was stored before it was added
+
 
 class Claim(NamedTuple):
     """One rule as a file states it."""
@@ -45,7 +58,9 @@ class Definition:
     aliases: tuple[str, ...]
     revision: int
     frame_rate: float
+    has_clock: bool
     machine: Machine
+    base: "Definition | None"  # the built-in file that a user's rests on, through any others
     extends: str | None
     recorded_from: str
     not_modelled: tuple[str, ...]
@@ -53,6 +68,11 @@ class Definition:
     inherited: Mapping[str, Claim]
     own: Mapping[str, Claim]
     presets: Mapping[str, Preset]
+
+    @property
+    def root(self) -> "Definition":
+        """The built-in file whose revision says whether its rules are today's, or else itself."""
+        return self.base or self
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,6 +119,11 @@ class Variant:
     def frame_rate(self) -> float:
         """Frames a second."""
         return self.definition.frame_rate
+
+    @property
+    def has_clock(self) -> bool:
+        """Whether its frames stand for real time. If not, `frame_rate` only paces pictures."""
+        return self.definition.has_clock
 
     @property
     def reference(self) -> str:
@@ -148,8 +173,14 @@ class Variant:
     @cached_property
     def digest(self) -> str:
         """A fingerprint of the rules' values, which movies and saved games carry."""
-        values = {name: claim.value for name, claim in self.graded.items()}
-        text = json.dumps([self.machine.name, values], sort_keys=True, default=str)
+        machine = self.definition.machine.name
+        facts = _FACTS_IN_DIGESTS.get(machine, "").split()
+        values = {
+            name: claim.value
+            for name, claim in self.graded.items()
+            if name in facts or (claim.value is not None and name not in _NOT_IN_DIGESTS)
+        }
+        text = json.dumps([machine, values], sort_keys=True, default=str)
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def compile(self) -> Records:
