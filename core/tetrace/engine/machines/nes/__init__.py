@@ -5,9 +5,10 @@ from tetrace.engine.machines.nes import (
     frame,
     look,
     play,
-    records,
+    rules,
     scoring,
     setup,
+    state,
     trace,
     traits,
 )
@@ -15,14 +16,14 @@ from tetrace.engine.parts.supply import encode_piece
 
 MACHINE = Machine(
     name="nes",
-    state=records.State,
-    rules=records.Rules,
-    facts=records.FACTS,
+    state=state.State,
+    rules=rules.Rules,
+    facts=rules.FACTS,
     first_row=0,
     seeds=range(2, 1 << 16),  # 0 and 1 would leave the register at 0 for good
-    default_seed=records.POWER_ON_RNG,
+    default_seed=state.POWER_ON_RNG,
     supplies={"pieces": encode_piece},
-    derive=records.derive,
+    derive=rules.derive,
     start=setup.start,
     step=frame.step,
     row_frames=play.row_frames,

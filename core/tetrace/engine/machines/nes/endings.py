@@ -1,7 +1,10 @@
 """From the end of a game back to the menu: the rocket, the B-type bonus and the high scores."""
 
 from tetrace.engine.compile.jit import at, inner
-from tetrace.engine.machines.nes.records import (
+from tetrace.engine.machines.nes.rules import Rules
+from tetrace.engine.machines.nes.scoring import pay_instalment
+from tetrace.engine.machines.nes.screens import LOAD_FRAMES, load
+from tetrace.engine.machines.nes.state import (
     AFTER_GAME,
     AFTER_PHASE,
     B_TYPE,
@@ -17,11 +20,8 @@ from tetrace.engine.machines.nes.records import (
     ON_ROCKET,
     OVER,
     PAYING_BONUS,
-    Rules,
     State,
 )
-from tetrace.engine.machines.nes.scoring import pay_instalment
-from tetrace.engine.machines.nes.screens import LOAD_FRAMES, load
 from tetrace.engine.parts.buttons import START
 from tetrace.engine.parts.ledger import Log
 

@@ -9,7 +9,9 @@ from tetrace.engine.machines.nes.endings import run_endings
 from tetrace.engine.machines.nes.menus import run_menus
 from tetrace.engine.machines.nes.play import act
 from tetrace.engine.machines.nes.randomizer import lfsr_step
-from tetrace.engine.machines.nes.records import (
+from tetrace.engine.machines.nes.rules import Rules
+from tetrace.engine.machines.nes.screens import enter_legal, enter_title
+from tetrace.engine.machines.nes.state import (
     AFTER_STALL,
     BEFORE_ENDING,
     CLEAR,
@@ -24,10 +26,8 @@ from tetrace.engine.machines.nes.records import (
     PAUSED,
     PLAY,
     SCORE,
-    Rules,
     State,
 )
-from tetrace.engine.machines.nes.screens import enter_legal, enter_title
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, START, A, B
 from tetrace.engine.parts.ledger import Log, note, reason
 
@@ -42,7 +42,7 @@ DEMO_OVER = reason("demo over", kind="end")
 
 @inner
 def tick(s: State, live: int) -> None:
-    """The vertical blank. Its copy of the board to the screen is what makes the entry delay."""
+    """The vertical blank. Its copy of the board to the screen is what makes the ARE."""
     if not live:
         pass
     elif rarely(s.phase == CLEAR):

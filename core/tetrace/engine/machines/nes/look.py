@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetrace.engine.contract.scene import Colour, Figure, Look, Scene, Tile
-from tetrace.engine.machines.nes import records
+from tetrace.engine.machines.nes import state
 from tetrace.engine.machines.nes.field import TILES, unpack
-from tetrace.engine.machines.nes.records import HEIGHT, WIDTH, Rules, State
+from tetrace.engine.machines.nes.rules import Rules
+from tetrace.engine.machines.nes.state import HEIGHT, WIDTH, State
 from tetrace.engine.parts.board import cells_of
 
 FIRST_GLITCHED_LEVEL = 138
@@ -64,9 +65,9 @@ def _look(entry: str) -> Look:
 def _field(s: State) -> NDArray[np.int8]:
     """The board as the screen shows it: full rows stay until the animation has wiped them."""
     cells = unpack(s.tiles)
-    if s.phase in (records.SCAN, records.CLEAR):
-        wiped = max(s.animation, 0) if s.phase == records.CLEAR else 0
-        for scan in reversed(range(4 if s.phase == records.CLEAR else s.scanned)):
+    if s.phase in (state.SCAN, state.CLEAR):
+        wiped = max(s.animation, 0) if s.phase == state.CLEAR else 0
+        for scan in reversed(range(4 if s.phase == state.CLEAR else s.scanned)):
             if (row := s.gone_rows[scan] - 1) >= 0:
                 moved = row or HEIGHT + 1
                 cells[:moved] = cells[1 : moved + 1].copy()
@@ -76,21 +77,21 @@ def _field(s: State) -> NDArray[np.int8]:
 
 
 def _banner(s: State) -> str:
-    if s.screen in (records.GAME, records.DEMO):
+    if s.screen in (state.GAME, state.DEMO):
         return "GAME OVER" if s.over else ""
-    return records.SCREENS[s.screen].replace("_", " ").upper()
+    return state.SCREENS[s.screen].replace("_", " ").upper()
 
 
 def scene(s: State, r: Rules) -> Scene:
     """The frame's picture."""
     entry = s.level % (10 if s.level < FIRST_GLITCHED_LEVEL else 64)
-    playing = s.screen >= records.GAME
+    playing = s.screen >= state.GAME
     piece = Figure(cells_of(r, s.piece, s.turn, s.x, s.y), int(TILES[s.piece]))
     preview = Figure(cells_of(r, s.next), int(TILES[s.next]))
     return Scene(
         look=_look(f"{r.colours_53:06X}" if entry == VARYING_ENTRY else COLOURS[entry]),
         field=_field(s) if playing else np.zeros((HEIGHT, WIDTH), np.int8),
-        piece=piece if playing and s.shown and s.screen != records.ENDING else None,
+        piece=piece if playing and s.shown and s.screen != state.ENDING else None,
         previews=(preview if playing and s.preview else None,),
         counters={"SCORE": f"{s.score:06}", "LINES": f"{s.lines:03}", "LEVEL": f"{s.level:02}"},
         banner=_banner(s),

@@ -2,7 +2,16 @@
 
 from tetrace.engine.compile.jit import inner, wide
 from tetrace.engine.machines.nes.randomizer import draw_digit
-from tetrace.engine.machines.nes.records import (
+from tetrace.engine.machines.nes.rules import Rules
+from tetrace.engine.machines.nes.screens import enter_legal, enter_title, load
+from tetrace.engine.machines.nes.setup import (
+    GARBAGE_ROWS,
+    deal_opening,
+    make_garbage_row,
+    trim_garbage,
+    wipe,
+)
+from tetrace.engine.machines.nes.state import (
     A_TYPE,
     B_TYPE,
     BEFORE_DEMO,
@@ -24,16 +33,7 @@ from tetrace.engine.machines.nes.records import (
     PLAY,
     TITLE_LOADED,
     TYPE_MENU,
-    Rules,
     State,
-)
-from tetrace.engine.machines.nes.screens import enter_legal, enter_title, load
-from tetrace.engine.machines.nes.setup import (
-    GARBAGE_ROWS,
-    deal_opening,
-    make_garbage_row,
-    trim_garbage,
-    wipe,
 )
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, START, UP, A, B
 from tetrace.engine.parts.ledger import Log
@@ -70,7 +70,7 @@ def on_level_menu(s: State, held: int, pressed: int, after_demo: int) -> None:
             s.height = moved_on_grid(wide(s.height), 3, pressed)
         else:
             s.start_level = moved_on_grid(wide(s.start_level), 5, pressed)
-        for _ in range(2):  # thrown away, but they move the register
+        for _ in range(2):  # thrown away, but they step the LFSR
             draw_digit(s)
 
 

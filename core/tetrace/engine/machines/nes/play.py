@@ -1,4 +1,4 @@
-"""The phases of a piece: falling, locking, clearing rows, and waiting for the next one."""
+"""The phases of a piece: falling, locking, clearing rows, and the ARE before the next one."""
 
 import numpy as np
 
@@ -6,7 +6,9 @@ from tetrace.engine.compile.jit import at, inner, rarely, wide
 from tetrace.engine.machines.nes.endings import leave_game
 from tetrace.engine.machines.nes.field import clear_row, cover_row, write_piece
 from tetrace.engine.machines.nes.randomizer import choose_piece
-from tetrace.engine.machines.nes.records import (
+from tetrace.engine.machines.nes.rules import FASTEST_LEVEL, SHAPES, Rules
+from tetrace.engine.machines.nes.scoring import pay_select_cheat, score_piece
+from tetrace.engine.machines.nes.state import (
     ABOVE,
     B_TYPE,
     BEFORE_ENDING,
@@ -15,7 +17,6 @@ from tetrace.engine.machines.nes.records import (
     CURTAIN,
     ENDING,
     FALLING,
-    FASTEST_LEVEL,
     FULL_ROW,
     GAP,
     GOAL,
@@ -24,13 +25,10 @@ from tetrace.engine.machines.nes.records import (
     OVER,
     SCAN,
     SCORE,
-    SHAPES,
     SPAWN,
     SPAWN_X,
-    Rules,
     State,
 )
-from tetrace.engine.machines.nes.scoring import pay_select_cheat, score_piece
 from tetrace.engine.parts.board import fits, land
 from tetrace.engine.parts.buttons import DIRECTIONS, DOWN, LEFT, RIGHT, SELECT, START, A, B
 from tetrace.engine.parts.ledger import TOP_OUT, WON, Log, note
@@ -59,7 +57,7 @@ def control(s: State, r: Rules, held: int, pressed: int) -> None:
             if fits(s, r, wide(s.turn), x, wide(s.y)):
                 s.x = x
             else:
-                s.das = r.das_delay  # wall charge
+                s.das = r.das_delay  # wall charge: a blocked shift leaves DAS fully charged
 
     if pressed & (A | B):
         turn = (s.turn + (1 if pressed & A else -1)) & LAST_TURN[at(s.piece)]
@@ -127,7 +125,7 @@ def scan(s: State, r: Rules, log: Log) -> None:
 
 @inner
 def check_goal(s: State, r: Rules, held: int, log: Log) -> None:
-    cheating = r.select_cheat != 0 and (held & SELECT) != 0
+    cheating = r.select_cheat != 0 and (held & SELECT) != 0  # quirk: pal-select
     if s.game_type == B_TYPE and (s.lines == 0 or cheating):
         for row in BANNER_ROWS:
             cover_row(s, row)

@@ -1,9 +1,10 @@
-"""The random register, and the pieces that come from it."""
+"""The 16-bit LFSR (linear-feedback shift register), and the pieces that come from it."""
 
 import numpy as np
 
 from tetrace.engine.compile.jit import at, inner, rarely, wide
-from tetrace.engine.machines.nes.records import Rules, State
+from tetrace.engine.machines.nes.rules import Rules
+from tetrace.engine.machines.nes.state import State
 from tetrace.engine.parts.supply import PIECE_LIST, take
 
 # Each piece's place in the program's table of orientations. The second try adds the last piece's,
@@ -14,18 +15,18 @@ NO_PIECE = 7
 
 @inner
 def lfsr_step(register: int) -> int:
-    """The register after one step."""
+    """The LFSR after one step."""
     bits = wide(register)
-    return bits >> 1 | ((bits >> 1 ^ bits >> 9) & 1) << 15
+    return (bits >> 1) | ((((bits >> 1) ^ (bits >> 9)) & 1) << 15)
 
 
 @inner
 def draw_digit(s: State) -> int:
-    """Step until the register shows a number below ten."""
+    """Step until the LFSR shows a number below ten."""
     s.rng = lfsr_step(s.rng)
-    while (s.rng >> 8 & 15) >= 10:
+    while ((s.rng >> 8) & 15) >= 10:
         s.rng = lfsr_step(s.rng)
-    return s.rng >> 8 & 15
+    return (s.rng >> 8) & 15
 
 
 @inner
@@ -35,7 +36,7 @@ def pick(register: int, count: int, previous_offset: int) -> tuple[int, int]:
     piece = ((bits >> 8) + count) & 7
     if rarely(piece == NO_PIECE or OFFSETS[at(piece)] == previous_offset):
         bits = lfsr_step(bits)
-        piece = ((bits >> 8 & 7) + previous_offset) % 7
+        piece = (((bits >> 8) & 7) + previous_offset) % 7
     return piece, bits
 
 
@@ -50,7 +51,7 @@ def choose_piece(s: State, r: Rules) -> int:
     if r.supplied[PIECE_LIST]:
         piece = take(s, r, PIECE_LIST)
     elif r.gym_seed:
-        # TetrisGYM steps a register of its own a fixed number of times, so timing has no effect.
+        # TetrisGYM steps an LFSR of its own a fixed number of times, so timing has no effect.
         for _ in range((((r.gym_seed >> 4) - 1) & 15) + 4):
             s.gym_rng = lfsr_step(s.gym_rng)
         s.gym_count = (s.gym_count + 1) & 255

@@ -6,7 +6,8 @@ so the digits are the truth here, and the ledger names whatever they lose or gai
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.moves import Move, accept
-from tetrace.engine.machines.nes.records import B_TYPE, CAP, HEIGHT, Rules, State
+from tetrace.engine.machines.nes.rules import CAP, Rules
+from tetrace.engine.machines.nes.state import B_TYPE, HEIGHT, State
 from tetrace.engine.parts.ledger import (
     MAX_OUT,
     SCORE_CAP,
@@ -48,7 +49,7 @@ def value_of(digits: int) -> int:
     """The points that the digits stand for. A digit above 9 counts in full."""
     value = digits >> 20
     for shift in range(16, -1, -4):
-        value = value * 10 + (digits >> shift & 15)
+        value = value * 10 + ((digits >> shift) & 15)
     return value
 
 
@@ -57,35 +58,35 @@ def digits_of(value: int) -> int:
     """The reverse of `value_of`."""
     digits = 0
     for shift in range(0, 20, 4):
-        digits |= value % 10 << shift
+        digits |= (value % 10) << shift
         value //= 10
-    return digits | value << 20
+    return digits | (value << 20)
 
 
 @inner
 def line_digits(count: int) -> int:
     """A count as the console keeps it: two decimal digits under a binary byte of hundreds."""
-    return count // 100 % 256 << 8 | count // 10 % 10 << 4 | count % 10
+    return ((count // 100 % 256) << 8) | ((count // 10 % 10) << 4) | (count % 10)
 
 
 @inner
 def add_soft_drop(digits: int, rows: int) -> int:
     """The BCD soft-drop bug: a binary sum that misses one carry, and loses a digit at another."""
-    low = ((digits & 255) + rows) & 255
+    low = ((digits & 255) + rows) & 255  # quirk: bcd-soft-drop
     if (low & 15) > 9:
         low = (low + 6) & 255
-    middle = digits >> 8 & 255
+    middle = (digits >> 8) & 255
     if low >= 0xA0:
         low = ((low & 0xF0) + 0x60) & 255
         middle = (middle + 1) & 255
-    return digits >> 16 << 16 | middle << 8 | low
+    return (digits >> 16 << 16) | (middle << 8) | low
 
 
 @inner
 def add_round(digits: int, addend: int) -> int:
     """One round of line points, before the cap. Even an empty one repairs the upper digits."""
     low = ((digits & 255) + (addend & 255)) & 255
-    middle = (digits >> 8 & 255) + (addend >> 8)
+    middle = ((digits >> 8) & 255) + (addend >> 8)
     high = digits >> 16
     if low >= 0xA0:
         low = (low + 0x60) & 255
@@ -98,7 +99,7 @@ def add_round(digits: int, addend: int) -> int:
         high += 1
     if (high & 15) > 9:
         high += 6
-    return high << 16 | middle << 8 | low
+    return (high << 16) | (middle << 8) | low
 
 
 @inner
@@ -110,8 +111,9 @@ def count_lines(s: State) -> None:
         s.lines = (s.lines + 1) % LINES_WRAP
         # The level is compared with the middle digits as if they were binary, and by the sign of
         # a byte: hence the early first level-up from level 10 on, and the level of 810 lines.
+        # quirk: long-level
         if s.lines % 10 == 0 and (s.level - (line_digits(wide(s.lines)) >> 4)) & 0x80:
-            s.level = (s.level + 1) & 255
+            s.level = (s.level + 1) & 255  # quirk: level-wrap
 
 
 @inner
@@ -121,7 +123,7 @@ def score_piece(s: State, r: Rules, log: Log) -> None:
     if rows:
         count_clear(s, log, rows)
         count_lines(s)
-    level = wide(s.level) if r.level_after_clear else old_level
+    level = wide(s.level) if r.level_after_clear else old_level  # quirk: level-after-clear
 
     before = digits = s.score_digits
     dropped = max(s.drop_points - 1, 0)
@@ -129,17 +131,18 @@ def score_piece(s: State, r: Rules, log: Log) -> None:
         digits = add_soft_drop(digits, dropped) if r.bcd_bug else digits_of(s.score + dropped)
     after_drop = digits
 
+    # quirk: leftover-lines (`cleared` can be above 4, and then reads past the table of points)
     addend = wide(r.round_digits[at(rows)]) if rows <= MOST_KNOWN_ROWS else 0
     capped = False
     rounds = level + 1
     if 0 < rows <= 4 and digits == digits_of(value_of(digits)):
-        # On sound digits below the cap every round is a true sum, so do them all at once.
+        # On valid BCD digits below the cap every round is a true sum, so do them all at once.
         total = value_of(digits) + rounds * r.line_points[at(rows - 1)]
         if total <= CAP:
             digits, rounds = digits_of(total), 0
     for _ in range(rounds):
         previous, digits = digits, add_round(digits, addend)
-        if r.score_cap and (digits >> 16) >= 0xA0:
+        if r.score_cap and (digits >> 16) >= 0xA0:  # quirk: score-cap
             digits, capped = CAP_DIGITS, True
         if digits == previous:  # then so will every later round leave them
             break

@@ -1,14 +1,14 @@
 """Changing screen, which takes the frames of a load."""
 
 from tetrace.engine.compile.jit import inner, wide
-from tetrace.engine.machines.nes.records import (
+from tetrace.engine.machines.nes.rules import Rules
+from tetrace.engine.machines.nes.state import (
     LEGAL,
     LEVEL_MENU,
     NAME_ENTRY,
     ON_LEGAL,
     TITLE,
     TITLE_LOADED,
-    Rules,
     State,
 )
 

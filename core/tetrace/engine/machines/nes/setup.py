@@ -4,7 +4,9 @@ from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.machines.nes.field import mirror_tiles, set_tile
 from tetrace.engine.machines.nes.play import spawn
 from tetrace.engine.machines.nes.randomizer import choose_piece, draw_digit, lfsr_step
-from tetrace.engine.machines.nes.records import (
+from tetrace.engine.machines.nes.rules import Rules
+from tetrace.engine.machines.nes.scoring import digits_of
+from tetrace.engine.machines.nes.state import (
     ABOVE,
     B_TYPE,
     BOOTED,
@@ -12,10 +14,8 @@ from tetrace.engine.machines.nes.records import (
     HEIGHT,
     POWER_ON_RNG,
     WIDTH,
-    Rules,
     State,
 )
-from tetrace.engine.machines.nes.scoring import digits_of
 from tetrace.engine.parts.ledger import Log, note, pay, reason
 
 BOOT_LAGS = 0b101111  # frames 0 to 3 and 5, as FCEUX counts them
@@ -81,7 +81,7 @@ def make_garbage_row(s: State, made: int) -> None:
     first = (HEIGHT - GARBAGE_ROWS + made) * WIDTH
     for column in range(WIDTH - 1, -1, -1):
         s.rng = lfsr_step(s.rng)
-        set_tile(s, first + column, GARBAGE_TILES[s.rng >> 8 & 7])
+        set_tile(s, first + column, GARBAGE_TILES[(s.rng >> 8) & 7])
     set_tile(s, first + draw_digit(s), 0)
     s.redraw = 0
 
@@ -95,7 +95,7 @@ def trim_garbage(s: State) -> None:
 
 @inner
 def start(s: State, r: Rules, seed: int, log: Log) -> None:
-    """A game whose next frame is its first of play. `seed` is the register as set-up begins."""
+    """A game whose next frame is its first of play. `seed` is the LFSR as set-up begins."""
     s.rng, s.screen, s.preview = seed, GAME, 1
     s.game_type, s.height = r.mode, r.height
     s.start_level = s.level if s.level < 20 else s.level % 10
@@ -105,7 +105,7 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
     for row in range(HEIGHT):
         given |= s.rows[row + ABOVE]
         for column in range(WIDTH if s.rows[row + ABOVE] else 0):
-            if s.rows[row + ABOVE] >> column & 1:
+            if (s.rows[row + ABOVE] >> column) & 1:
                 set_tile(s, row * WIDTH + column, 1 + (row + column // 2) % 3)
     deal_opening(s, r, log)
     if s.game_type == B_TYPE:

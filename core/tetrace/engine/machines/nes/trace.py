@@ -8,12 +8,13 @@ import numpy as np
 from tetrace.engine.compile.records import Records, annotations
 from tetrace.engine.contract import columns as text
 from tetrace.engine.contract.common import PIECES
-from tetrace.engine.machines.nes import records
+from tetrace.engine.machines.nes import state
 from tetrace.engine.machines.nes.field import mirror_tiles, set_tile, unpack
 from tetrace.engine.machines.nes.play import LAST_TURN
 from tetrace.engine.machines.nes.randomizer import OFFSETS
-from tetrace.engine.machines.nes.records import ABOVE, HEIGHT, WIDTH, Rules, State
+from tetrace.engine.machines.nes.rules import Rules
 from tetrace.engine.machines.nes.scoring import line_digits, value_of
+from tetrace.engine.machines.nes.state import ABOVE, HEIGHT, WIDTH, State
 from tetrace.engine.parts.board import grid
 from tetrace.engine.parts.buttons import SPELLINGS, to_keys
 from tetrace.errors import TetraceError, quote, require_int
@@ -35,7 +36,7 @@ def _spell_count(count: int) -> str:
 
 
 def _spell_tiles(lines: Any) -> str:
-    return unpack(lines).tobytes()[: records.CELLS].translate(_TO_MARKS).decode()
+    return unpack(lines).tobytes()[: state.CELLS].translate(_TO_MARKS).decode()
 
 
 def _read_count(name: str, spelt: Any) -> int:
@@ -47,8 +48,8 @@ def _read_count(name: str, spelt: Any) -> int:
 
 def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
     """The columns of the recordings, in their order."""
-    booted, playing = tape["screen"] != records.BOOT, tape["screen"] >= records.GAME
-    opening = playing & ((before["screen"] < records.GAME) | (before["frame"] == 0))
+    booted, playing = tape["screen"] != state.BOOT, tape["screen"] >= state.GAME
+    opening = playing & ((before["screen"] < state.GAME) | (before["frame"] == 0))
     shown = tape["shown"] == 1
 
     def in_play(name: str, spelling: Any = str) -> text.Column:
@@ -59,11 +60,11 @@ def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
 
     def when_changed(name: str, part: slice, spelling: Any) -> text.Column:
         changed = text.differs(tape[name][:, part], before[name][:, part])
-        return text.sparse(opening | playing & changed, tape[name][:, part], spelling)
+        return text.sparse(opening | (playing & changed), tape[name][:, part], spelling)
 
     return {
-        "screen": text.named(tape["screen"], records.SCREENS),
-        "phase": in_play("phase", records.PHASES.__getitem__),
+        "screen": text.named(tape["screen"], state.SCREENS),
+        "phase": in_play("phase", state.PHASES.__getitem__),
         "piece": text.only(playing, text.only(shown, text.named(tape["piece"], PIECES), "-")),
         "orientation": text.only(playing, text.only(shown, text.spell(tape["turn"]), "-")),
         "x": in_play("x"),
@@ -83,11 +84,11 @@ def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
         "drop_points": always("drop_points"),
         "cleared": always("cleared"),
         "redraw": in_play("redraw"),
-        "game_type": always("game_type", records.GAME_TYPES.__getitem__),
+        "game_type": always("game_type", state.GAME_TYPES.__getitem__),
         "start_level": always("start_level"),
         "height": always("height"),
         "preview": always("preview"),
-        "script": text.only(tape["screen"] == records.DEMO, text.named(tape["held"], SPELLINGS)),
+        "script": text.only(tape["screen"] == state.DEMO, text.named(tape["held"], SPELLINGS)),
         "tiles": when_changed("tiles", slice(None), _spell_tiles),
     }
 
@@ -134,8 +135,8 @@ def _restore_board(s: Any, given: Mapping[str, Any]) -> None:
     rows = text.read_rows("board", given["board"], HEIGHT) if "board" in given else None
     if "tiles" in given:
         marks = given["tiles"]
-        if not isinstance(marks, str) or len(marks) != records.CELLS or marks.strip(TILE_MARKS):
-            raise TetraceError(f"tiles must be {records.CELLS} characters from {TILE_MARKS}")
+        if not isinstance(marks, str) or len(marks) != state.CELLS or marks.strip(TILE_MARKS):
+            raise TetraceError(f"tiles must be {state.CELLS} characters from {TILE_MARKS}")
         for cell, mark in enumerate(marks):
             set_tile(s, cell, TILE_MARKS.index(mark))
     elif rows is not None:
@@ -153,7 +154,7 @@ def check(s: State, r: Rules) -> None:
     if s.score != value_of(s.score_digits):
         raise TetraceError("score and score_digits disagree")
     tiles = unpack(s.tiles)
-    if max(tiles.max(), unpack(s.gone_tiles).max()) > records.CURTAIN_TILE:
+    if max(tiles.max(), unpack(s.gone_tiles).max()) > state.CURTAIN_TILE:
         raise TetraceError("tiles holds a tile that the game does not have")
     if not np.array_equal(tiles[:HEIGHT] != 0, grid(s, r)):
         raise TetraceError("rows and tiles disagree")

@@ -2,13 +2,13 @@
 
 from tetrace.engine.contract.traits import Loophole, Menu, Movement, Scoring, Traits
 from tetrace.engine.machines.nes.frame import HALF_SPEED
-from tetrace.engine.machines.nes.records import (
+from tetrace.engine.machines.nes.rules import Rules
+from tetrace.engine.machines.nes.state import (
     A_TYPE,
     B_TYPE,
     GAME_LOAD,
     LEVEL_MENU,
     TYPE_MENU,
-    Rules,
     State,
 )
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, START, UP, A
