@@ -7,12 +7,12 @@ import importlib
 import logging
 import sys
 import warnings
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand, TyperGroup
 
 from tetrace.cli import output
+from tetrace.cli.command import Command, Group
 from tetrace.errors import TetraceError
 
 COMMANDS = {
@@ -46,24 +46,6 @@ COMMANDS = {
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
-def _plain_help(parameters: list[Any]) -> list[Any]:
-    """typer would show Python's types, and `--json <bool>` reads as if it took a value."""
-    for parameter in parameters:
-        if getattr(parameter, "is_flag", False):
-            parameter.metavar = ""
-    return parameters
-
-
-class _Command(TyperCommand):
-    def get_params(self, ctx: Any) -> list[Any]:
-        return _plain_help(super().get_params(ctx))
-
-
-class _Group(TyperGroup):
-    def get_params(self, ctx: Any) -> list[Any]:
-        return _plain_help(super().get_params(ctx))
-
-
 def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
@@ -83,7 +65,7 @@ def _root(
 def build() -> typer.Typer:
     """The application, with every command."""
     app = typer.Typer(
-        cls=_Group,
+        cls=Group,
         callback=_root,
         add_completion=False,
         no_args_is_help=True,
@@ -92,7 +74,8 @@ def build() -> typer.Typer:
     for panel, names in COMMANDS.items():
         for name in names:
             module = importlib.import_module(f"tetrace.cli.{name}")
-            app.command(name, cls=_Command, rich_help_panel=panel)(getattr(module, name))
+            kind = getattr(module, "COMMAND_CLASS", Command)
+            app.command(name, cls=kind, rich_help_panel=panel)(getattr(module, name))
     return app
 
 

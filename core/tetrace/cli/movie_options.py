@@ -1,63 +1,76 @@
 """The options of every command that reads a movie, declared once.
 
-    @takes_movie
-    def replay(movie: Movie, as_json: Json = False) -> None: ...
+COMMAND_CLASS = MovieCommand
 
-A parameter annotated `Movie` becomes a FILE argument. A command that reads files itself, as under
-two variants, annotates a parameter `ReadMovie` instead: it gets `read_movie` with the options set.
+def replay(context: typer.Context, file: MovieFile, as_json: Json = False) -> None:
+    movie = movie_options(context).read(file)
 """
 
 import functools
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import typer
 
 from tetrace.cli import options
+from tetrace.cli.command import Command
 from tetrace.errors import TetraceError, error_context, quote
 from tetrace.formats.movie import Movie
 
-ReadMovie = Callable[..., Movie]
+MovieFile = Annotated[
+    str, typer.Argument(metavar="FILE", help="A movie, a trace or typed buttons.")
+]
 
-_PANEL = "How the movie starts"
+_SEED_HELP = "The seed of a game that starts in play: 35208, 0x8988."
+_OFFSET_HELP = (
+    "Idle frames to put before the first row; negative drops rows. Unconfirmed "
+    "defaults: 0 for fm2, 1 for bk2 and Mesen 0.9, 2 for Mesen 2."
+)
+_FIRST_FRAME_HELP = "Skip the menus: start in play on this row, from 0. Game Boy movies need it."
 
 
 def _option(name: str, metavar: str, help: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=_PANEL)
+    return typer.Option(name, metavar=metavar, help=help, rich_help_panel="How the movie starts")
 
 
-_OPTIONS = {
-    "variant": options.Variant,
-    "settings": options.Settings,
-    "offset": Annotated[
-        int | None,
-        _option(
-            "--offset",
-            "N",
-            "Idle frames to put before the first row; negative drops rows. Unconfirmed "
-            "defaults: 0 for fm2, 1 for bk2 and Mesen 0.9, 2 for Mesen 2.",
-        ),
-    ],
-    "first_frame": Annotated[
-        int | None,
-        _option(
-            "--first-frame",
-            "N",
-            "Skip the menus: start in play on this row, from 0. Game Boy movies need it.",
-        ),
-    ],
-    "seed": Annotated[
-        str | None, _option("--seed", "N", "The seed of a game that starts in play: 35208, 0x8988.")
-    ],
-    "level": Annotated[int | None, _option("--level", "N", "The level that it starts on.")],
-    "pieces": Annotated[
+@dataclass
+class MovieOptions:
+    """The options, as they were typed."""
+
+    variant: options.Variant = None
+    settings: options.Settings = None
+    offset: Annotated[int | None, _option("--offset", "N", _OFFSET_HELP)] = None
+    first_frame: Annotated[int | None, _option("--first-frame", "N", _FIRST_FRAME_HELP)] = None
+    seed: Annotated[str | None, _option("--seed", "N", _SEED_HELP)] = None
+    level: Annotated[int | None, _option("--level", "N", "The level that it starts on.")] = None
+    pieces: Annotated[
         str | None, _option("--pieces", "LETTERS", "Pieces to deal, in order, such as TJZOSLI.")
-    ],
-    "board": Annotated[
+    ] = None
+    board: Annotated[
         str | None, _option("--board", "FUMEN", "The board that it starts with, as a fumen.")
-    ],
-}
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        """The same as keywords of `read_movie`."""
+        given = vars(self) | {"settings": options.parse_settings(self.settings)}
+        if self.seed is not None:
+            given["seed"] = _seed(self.seed)
+        if self.pieces is not None:
+            given["pieces"] = "".join(self.pieces.replace(",", " ").split()).upper()
+        if self.board is not None:
+            from tetrace.formats.fumen import read_fumen
+
+            with error_context("--board"):
+                given["board"] = read_fumen(self.board).board
+        return given
+
+    def read(self, path: str, **instead: Any) -> Movie:
+        """Read a movie with these options, or for some of them with the keywords in `instead`."""
+        from tetrace.formats.movies import read_movie
+
+        return read_movie(path, **self.keywords() | instead)
 
 
 def _seed(text: str) -> int:
@@ -69,20 +82,41 @@ def _seed(text: str) -> int:
         ) from None
 
 
-def _reader(given: dict[str, Any]) -> ReadMovie:
-    from tetrace.formats.movies import read_movie
+class MovieCommand(Command):
+    """A command that takes the movie options after its own, and finds them in its context."""
 
-    given["settings"] = options.parse_settings(given["settings"])
-    if given["seed"] is not None:
-        given["seed"] = _seed(given["seed"])
-    if given["pieces"] is not None:
-        given["pieces"] = "".join(given["pieces"].replace(",", " ").split()).upper()
-    if given["board"] is not None:
-        from tetrace.formats.fumen import read_fumen
+    shared = MovieOptions
 
-        with error_context("--board"):
-            given["board"] = read_fumen(given["board"]).board
-    return functools.partial(read_movie, **given)
+    def __init__(self, name: str | None, **details: Any) -> None:
+        super().__init__(name, **details)
+        declared = typer.Typer(add_completion=False)
+        declared.command()(self.shared)
+        self.params += typer.main.get_command(declared).params
+
+    def invoke(self, ctx: Any) -> Any:
+        ctx.obj = self.shared(**{name: ctx.params.pop(name) for name in vars(self.shared())})
+        return super().invoke(ctx)
+
+
+@dataclass
+class _GameSeedOptions(MovieOptions):
+    seed: Annotated[str | None, _option("--game-seed", "N", _SEED_HELP)] = None
+
+
+class GameSeedCommand(MovieCommand):
+    """For a command that has a `--seed` of its own: the game's is `--game-seed`."""
+
+    shared = _GameSeedOptions
+
+
+def movie_options(context: typer.Context) -> MovieOptions:
+    """The options that a `MovieCommand` was given."""
+    given: MovieOptions = context.obj
+    return given
+
+
+ReadMovie = Callable[..., Movie]
+_OPTIONS = MovieOptions.__annotations__
 
 
 def takes_movie(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -93,7 +127,7 @@ def takes_movie(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> Any:
-        read = _reader({name: arguments.pop(name) for name in _OPTIONS})
+        read = MovieOptions(**{name: arguments.pop(name) for name in _OPTIONS}).read
         arguments |= {name: read(arguments[name]) for name in movies}
         return command(**arguments, **dict.fromkeys(readers, read))
 

@@ -6,13 +6,12 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 _PIPED_WIDTH = 200  # a pipe or a file has no right edge to wrap at
-_GAP = 2  # between a table's columns
 
 
 def tolerate_any_encoding() -> None:
@@ -59,39 +58,30 @@ def fail(text: str) -> None:
     print(f"error: {plain(text)}", file=sys.stderr)
 
 
-def _widths(columns: Sequence[Sequence[str]], room: int) -> list[int]:
-    """Widths that fit `room`, breaking cells only between words. If none do, no cell is broken."""
-    from rich.cells import cell_len
-
-    whole = [max(map(cell_len, cells)) for cells in columns]
-    least = [max(map(cell_len, " ".join(cells).split()), default=0) for cells in columns]
-    if sum(least) > room:
-        return whole
-    widths = [min(width, room) for width in whole]
-    while sum(widths) > room:
-        loose = (index for index, width in enumerate(widths) if width > least[index])
-        widths[max(loose, key=widths.__getitem__)] -= 1
-    return widths
-
-
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A table. A heading that starts with `>` is aligned right; ints get thousands commas."""
-    from rich.table import Table
+    """A table. A heading that starts with `>` is aligned right; ints get thousands commas.
+
+    Cells wrap between words only, so a terminal that is too narrow breaks no name or number.
+    """
+    from rich.measure import Measurement
+    from rich.table import Column, Table
 
     names = [heading.lstrip(">") for heading in headings]
     cells = [[f"{cell:,}" if type(cell) is int else plain(cell) for cell in row] for row in rows]
-    console, gaps = _console(), _GAP * (len(names) - 1)
-    widths = _widths(list(zip_longest(names, *cells, fillvalue="")), console.width - gaps)
-    console.width = sum(widths) + gaps
-    grid = Table(box=None, pad_edge=False, show_header=any(names))
-    for heading, name, width in zip(headings, names, widths, strict=True):
-        grid.add_column(
-            name, justify="left" if heading == name else "right", width=width, overflow="fold"
-        )
+    console, columns = _console(), []
+    unbounded = console.options.update_width(sys.maxsize)
+    for heading, texts in zip(headings, zip_longest(names, *cells, fillvalue=""), strict=True):
+        word, whole = Measurement.get(console, unbounded, "\n".join(texts))
+        justify: Literal["left", "right"] = "right" if heading.startswith(">") else "left"
+        columns.append(Column(texts[0], justify=justify, min_width=word, no_wrap=word == whole))
+    grid = Table(*columns, box=None, pad_edge=False, show_header=any(names))
     for row in cells:
         grid.add_row(*row)
+    needed = Measurement.get(console, unbounded, grid)
+    if needed.minimum > console.width:
+        console.width = needed.maximum
     with console.capture() as captured:
-        console.print(grid)
+        console.print(grid, crop=False)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 

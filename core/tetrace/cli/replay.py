@@ -5,14 +5,15 @@ from typing import Annotated
 import typer
 
 from tetrace.cli import options, output, report
-from tetrace.cli.movie_options import takes_movie
+from tetrace.cli.movie_options import MovieCommand, MovieFile, movie_options
 from tetrace.files import refuse_overwrite
-from tetrace.formats.movie import Movie
+
+COMMAND_CLASS = MovieCommand
 
 
-@takes_movie
 def replay(
-    movie: Movie,
+    context: typer.Context,
+    file: MovieFile,
     extra: options.Extra = None,
     trace: Annotated[
         str | None,
@@ -32,6 +33,7 @@ def replay(
     """Play a movie and explain its score."""
     from tetrace.tools.replay.replay import replay as replay_movie
 
+    movie = movie_options(context).read(file)
     refuse_overwrite(movie.source, save)
     game = replay_movie(movie, extra=extra, trace=trace)
     if save:

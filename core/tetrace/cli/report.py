@@ -41,7 +41,7 @@ def _facts(summary: "GameSummary", game: "Game") -> list[tuple[str, str]]:
     from tetrace.tools.replay.summary import clock
 
     def moment(frame: int) -> str:
-        played = frame + 1 - game.variant.machine.first_row
+        played = game.variant.machine.frames_through(frame)
         return f"frame {frame:,} ({clock(played / game.variant.frame_rate)})"
 
     score = f"{summary.score:,}"

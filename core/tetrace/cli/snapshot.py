@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from tetrace.cli import options, output
-from tetrace.cli.movie_options import takes_movie
-from tetrace.formats.movie import Movie
+from tetrace.cli.movie_options import MovieCommand, MovieFile, movie_options
+
+COMMAND_CLASS = MovieCommand
 
 
-@takes_movie
 def snapshot(
-    movie: Movie,
+    context: typer.Context,
+    file: MovieFile,
     out: Annotated[
         str,
         typer.Option(
@@ -60,6 +61,7 @@ def snapshot(
     from tetrace.runtime.stepper import stepper_of
     from tetrace.tools.snapshots import snapshots
 
+    movie = movie_options(context).read(file)
     form, chosen, files, game = snapshots.snapshot(
         movie,
         out,

@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from tetrace.cli import options, output
-from tetrace.cli.movie_options import takes_movie
-from tetrace.formats.movie import Movie
+from tetrace.cli.movie_options import MovieCommand, MovieFile, movie_options
+
+COMMAND_CLASS = MovieCommand
 
 
-@takes_movie
 def view(
-    movie: Movie,
+    context: typer.Context,
+    file: MovieFile,
     out: Annotated[
         str, typer.Option("--output", "-o", metavar="OUT", help="The .html file to write.")
     ],
@@ -25,6 +26,7 @@ def view(
     """Write one web page that plays a movie, with its score chart and ledger. It works offline."""
     from tetrace.tools.viewer import viewer
 
+    movie = movie_options(context).read(file)
     page = viewer.view(movie, out, frames=frames, extra=extra)
     first, last = page.frames[0], page.frames[-1]
     if as_json:

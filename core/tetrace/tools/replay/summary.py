@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from tetrace.engine.parts.ledger import CLEAR_NAMES, Entry
 from tetrace.game import Game
-from tetrace.runtime.stepper import stepper_of
 
 _ENDINGS = ("top-out", "won", "end")
 
@@ -49,20 +48,20 @@ class GameSummary:
 
 def summarise(game: Game) -> list[GameSummary]:
     """The games played so far, in order."""
-    events, first_row = game.events, game.variant.machine.first_row
+    events, rows = game.events, game.variant.machine.rows(game.frame)
     starts = Counter(entry.frame for entry in events if entry.kind == "start")
     games: list[GameSummary] = []
     for entry in events:
         if entry.kind == "start":
             starts[entry.frame] -= 1
-            games.append(GameSummary(entry.reason, entry.frame, stepper_of(game).last_row))
+            games.append(GameSummary(entry.reason, entry.frame, rows.stop - 1))
         # What precedes a start on its own frame is the wiping of the last game's score.
         if games and not starts[entry.frame]:
             games[-1].add(entry)
     if games:  # some games raise the level later than their last entry
         games[-1].lines, games[-1].level = game.lines, game.level
     for each in games:
-        frames = each.last_frame + 1 - max(each.first_frame, first_row)
+        frames = each.last_frame + 1 - max(each.first_frame, rows.start)
         each.seconds = round(frames / game.variant.frame_rate, 3)
     return games
 

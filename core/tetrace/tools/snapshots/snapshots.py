@@ -59,8 +59,7 @@ def play(movie: Movie, extra: int | None, *, part: bool) -> tuple[Game, Buttons,
             game.run(buttons[game.frame :])
     if not game.frame:
         raise TetraceError(f"{movie.source}: it has no frames to show")
-    first_row = game.variant.machine.first_row
-    return game, buttons, range(first_row, first_row + game.frame)
+    return game, buttons, game.variant.machine.rows(game.frame)
 
 
 def span(text: str, frames: range) -> range:

@@ -120,12 +120,12 @@ def _film(game: Game, buttons: Buttons, frame: int, source: str) -> dict[str, An
     for chunk in playback.columns(stepper_of(game).copy(), buttons, source):
         for name in [name for name in chunk if name not in MOVIE_COLUMNS]:
             state[name].extend(int(chunk["frame"][0]), chunk[name])
-    for tape, _ in stepper_of(game).record(buttons):
-        score.extend(frame, tape["score"].tolist())
-        with_bank.extend(frame, (tape["score"] + tape["banked"]).tolist())
-        for row in np.flatnonzero(tape["active"]).tolist():
-            pieces.note(frame + row, int(tape["locks"][row]))
-        for scene in map(stepper_of(game).scene, tape):
+    for history, _ in stepper_of(game).record(buttons):
+        score.extend(frame, history["score"].tolist())
+        with_bank.extend(frame, (history["score"] + history["banked"]).tolist())
+        for row in np.flatnonzero(history["active"]).tolist():
+            pieces.note(frame + row, int(history["locks"][row]))
+        for scene in map(stepper_of(game).scene, history):
             parts["look"].note(frame, looks.setdefault(scene.look, len(looks)))
             parts["field"].note(frame, _base64(scene.field.astype(np.uint8).tobytes()))
             for name in _PARTS:

@@ -1,0 +1,79 @@
+"""A game in some position, with the buttons that lead to it and those that its movie plays next."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tetrace import variants
+from tetrace.engine.parts.buttons import Buttons
+from tetrace.errors import TetraceError, error_context, require_int
+from tetrace.files import PathLike, reading
+from tetrace.formats.movie import Movie
+from tetrace.formats.source import Source
+from tetrace.runtime import playback, saves
+from tetrace.runtime.stepper import Stepper
+
+PIECES_DEALT = 2000  # a new game repeats its pieces to this many, so that one letter is enough
+_HEAD = 4096  # the bytes that tell a saved game from a movie
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where a tool starts.
+
+    Attributes:
+        stepper: The game in that position.
+        movie: The movie that leads to it; None for a saved game, which has no buttons.
+        rest: The movie's own buttons from there on, if it has any.
+    """
+
+    stepper: Stepper
+    movie: Movie | None
+    rest: Buttons | None = None
+
+    def continued(self, buttons: Buttons) -> Movie:
+        """The movie that leads to the position, and then plays `buttons`."""
+        if self.movie is None:
+            raise TetraceError("a saved game has no buttons, so no movie can be written from it")
+        return replace(self.movie, buttons=np.concatenate([self.movie.buttons, buttons]))
+
+    def doubts(self) -> list[str]:
+        """What limits how far the position can be trusted, a line for each cause."""
+        return playback.doubts(self.stepper)
+
+
+def new_game(
+    name: variants.Name, start: Mapping[str, Any], settings: Mapping[str, Any], pieces: str | None
+) -> Position:
+    """The start of a game. `start` may give its level, seed and board."""
+    variant, switches = variants.find(name), dict(settings)
+    supplied = {key: switches.pop(key) for key in variant.machine.supplies if key in switches}
+    if pieces:
+        supplied["pieces"] = pieces * -(-PIECES_DEALT // len(pieces))
+    no_buttons = np.zeros(0, np.uint8)
+    movie = Movie(no_buttons, variant.reference, start, switches, supplied, source="the new game")
+    return Position(playback.begin(movie), movie)
+
+
+def in_movie(movie: Movie, frame: int | None = None) -> Position:
+    """The end of one frame of a movie: by default its last."""
+    stepper, rest = playback.begin(movie), None
+    with error_context(movie.source):
+        if frame is not None:
+            rows = stepper.machine.rows(len(movie.buttons))
+            row = require_int("--frame", frame, rows.start, rows.stop - 1)
+            played = stepper.machine.frames_through(row)
+            rest = movie.buttons[played:] if played < len(movie.buttons) else None
+            movie = replace(movie, buttons=movie.buttons[:played])
+        stepper.run(movie.buttons)
+    return Position(stepper, movie, rest)
+
+
+def is_saved_game(path: PathLike) -> bool:
+    """Whether a file is a saved game, and not a movie."""
+    with reading(path) as file, error_context(path):
+        head = Source(file).peek_text(_HEAD).lstrip()
+    # An editor may have sorted the keys, which puts the long list of events first.
+    return head.startswith("{") and (f'"{saves.KIND}"' in head or '"events"' in head)
