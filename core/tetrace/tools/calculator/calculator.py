@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -201,7 +201,8 @@ def score(
     level: int | None = None,
     lines: int | None = None,
     score: int | None = None,
-    **settings: Any,
+    settings: Mapping[str, Any] | None = None,
+    **switches: Any,
 ) -> Calculation:
     """Score a run of pieces.
 
@@ -212,9 +213,10 @@ def score(
         lines: The line count now.
         score: The score now.
         settings: The variant's switches.
+        switches: The same, as keywords.
     """
     moves = parse_events(events)
-    game = _begin(variant, level, lines=lines, score=score, **settings)
+    game = _begin(variant, level, lines=lines, score=score, settings=settings, **switches)
     with error_context(game.variant.id):
         return _calculate(game, moves)
 

@@ -5,7 +5,7 @@ on every order of clears, and a game has no more pieces than its lines and its f
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -206,7 +206,13 @@ class _Claim:
 
 
 def possible(
-    variant: variants.Name, score: int, lines: int, *, level: int | None = None, **settings: Any
+    variant: variants.Name,
+    score: int,
+    lines: int,
+    *,
+    level: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    **switches: Any,
 ) -> Possibility:
     """Judge a claimed score.
 
@@ -217,7 +223,7 @@ def possible(
         level: The level that the game started on.
         settings: The variant's switches, such as `score_cap=False`.
     """
-    game = new(variants.find(variant, settings), level=level)
+    game = new(variants.find(variant, variants.merged(settings, switches)), level=level)
     score, lines = (
         require_int("score", score, 0, MAX_SCORE),
         require_int("lines", lines, 0, MAX_LINES),

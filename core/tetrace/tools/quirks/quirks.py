@@ -16,7 +16,6 @@ from tetrace.formats.movie import Movie
 from tetrace.formats.typed import parse_buttons
 from tetrace.game import Game
 from tetrace.runtime import playback
-from tetrace.runtime.stepper import stepper_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -141,12 +140,12 @@ def _in_hex(rows: list[str], variant: str) -> str:
 
 def _play(plan: Mapping[str, Any], source: str) -> Play:
     movie = _movie(plan, source)
-    game = Game(playback.begin(movie))
-    stepper_of(game).compiled = False
-    *_, columns = playback.columns(stepper_of(game), movie.buttons, source)
-    stepper_of(game).compiled = True  # for whoever plays on
+    stepper = playback.begin(movie)
+    stepper.compiled = False
+    *_, columns = playback.columns(stepper, movie.buttons, source)
+    stepper.compiled = True  # for whoever plays on
 
-    s, r = stepper_of(game).states[0], game.variant.rules[0]
+    game, s, r = Game(stepper), stepper.states[0], stepper.rules[0]
     values: dict[str, Any] = {name: cells[-1] for name, cells in columns.items()}
     values |= {name: getattr(game, name) for name in _TOTALS}
     values["blocks"] = sum(row.bit_count() for row in s.rows[: r.hidden_rows + r.field_height])
@@ -177,13 +176,15 @@ def demonstrate(name: str, settings: Mapping[str, Any]) -> Quirk:
     return Quirk(key, entry["variant"], title, what, why, tuple(sources), basis, tuple(plays))
 
 
-def quirks(*names: str, **settings: Any) -> list[Quirk]:
+def quirks(*names: str, settings: Mapping[str, Any] | None = None, **switches: Any) -> list[Quirk]:
     """Demonstrate the named quirks, or all of them. Nothing is compiled.
 
     Args:
         names: As ledgers give them, such as "bcd-soft-drop".
-        settings: Switches for the play that shows each quirk, such as `bcd_bug=False`.
+        settings: Switches for the play that shows each quirk, such as `{"bcd_bug": False}`.
+        switches: The same, as keywords.
     """
+    settings = variants.merged(settings, switches)
     if settings and not names:
         raise TetraceError("switches belong to one game, so name a quirk with them")
     return [demonstrate(name, settings) for name in names or entries()]
