@@ -134,7 +134,7 @@ def test_a_whole_file_needs_no_parent(saved):
     assert tetrace.new(path).board.shape == (20, 6)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_a_file_as_editors_save_it(encoding, ending, saved):
     mark = "\ufeff" if encoding == "utf-16-be" else ""
@@ -201,8 +201,6 @@ def test_a_fault_is_named_with_its_file(text, saved):
 
 
 def test_a_file_that_cannot_be_read(saved, tmp_path):
-    with pytest.raises(TetraceError, match=r"mine\.toml: byte 25 is not UTF-8"):
-        find(saved(MINE, "cp1252"))
     with pytest.raises(TetraceError, match=r"absent\.toml: cannot read it"):
         find(tmp_path / "absent.toml")
     with pytest.raises(TetraceError, match=r"must end in \.toml"):

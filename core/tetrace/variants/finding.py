@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from tetrace.errors import TetraceError, TetraceWarning, error_context, expect, quote
+from tetrace.checks import require
+from tetrace.errors import TetraceError, TetraceWarning, error_context, quote
 from tetrace.files import PathLike
 from tetrace.variants import built_in, user_files
 from tetrace.variants.resolver import resolve
@@ -172,7 +173,7 @@ def _pickle(variant: Variant) -> tuple[Any, ...]:
 
 def merged(settings: Settings | None, switches: Settings) -> dict[str, Any]:
     """The switches that a caller gave as `settings={...}` and as keywords."""
-    expect("settings", settings, Mapping | None, "a dict")
+    require("settings", settings, Mapping | None, "a dict")
     for name in switches.keys() & (settings or {}).keys():
         raise TetraceError(f"{name} is given both as a keyword and in settings")
     return {**(settings or {}), **switches}

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
+from tetrace.checks import require_keys
 from tetrace.engine import machines
 from tetrace.engine.contract.schema import Choice, Rule
 from tetrace.errors import TetraceError, error_context, quote, require_int, unknown
@@ -18,36 +19,24 @@ _KEYWORDS = ("variant", "start", "level", "seed", "score", "lines", "board")  # 
 _KEYS: dict[str, Any] = {
     **dict.fromkeys(("id", "name", "family", "machine", "extends", "recorded_from"), str),
     **dict.fromkeys(("format", "revision"), int),
-    **dict.fromkeys(("aliases", "not_modelled", "not_inherited"), list),
+    **dict.fromkeys(("aliases", "not_modelled", "not_inherited"), list[str]),
     **dict.fromkeys(("program", "sources", "rules", "presets", "extended"), dict),
     "clock": bool,
-    "frame_rate": int | float,
+    "frame_rate": float,
 }
 _PROGRAM_KEYS: dict[str, Any] = {
     **dict.fromkeys(("platform", "md5", "title", "header_check", "checksum"), str),
-    "sha1": list,
+    "sha1": list[str],
     "pal": bool,
 }
 _CLAIM_KEYS: dict[str, Any] = {"value": object, "note": str, **dict.fromkeys(GRADES, str)}
-_TYPE_NAMES = {str: "text", list: "a list of texts", dict: "a table", bool: "true or false"}
-
-
-def _check_keys(table: Mapping[str, Any], kinds: Mapping[str, Any]) -> None:
-    for key, value in table.items():
-        if key not in kinds:
-            raise unknown("key", key, kinds)
-        listed = value if kinds[key] is list and isinstance(value, list) else []
-        fits = isinstance(value, kinds[key]) and all(isinstance(each, str) for each in listed)
-        if not fits or (isinstance(value, bool) and kinds[key] not in (bool, object)):
-            wanted = _TYPE_NAMES.get(kinds[key], "a number")
-            raise TetraceError(f"{key} must be {wanted}, not {quote(value)}")
 
 
 def _claim(entry: Any, sources: Mapping[str, str]) -> Claim:
     """A bare value, or a table of `value`, one grade with its source, and a `note`."""
     if not isinstance(entry, dict):
         return Claim(entry, ASSUMED, NO_SOURCE)
-    _check_keys(entry, _CLAIM_KEYS)
+    require_keys(entry, _CLAIM_KEYS)
     grades = [grade for grade in GRADES if grade in entry]
     if len(grades) > 1:
         raise TetraceError(f"give one grade, not {' and '.join(grades)}")
@@ -128,13 +117,13 @@ def read_table(text: str) -> dict[str, Any]:
     for key in [key for key in table if key not in _KEYS]:
         hint = "" if isinstance(table[key], dict) else " (rules go under a line '[rules]')"
         raise TetraceError(f"{unknown('key', key, _KEYS)}{hint}")
-    _check_keys(table, _KEYS)
+    require_keys(table, _KEYS)
     for key in [key for key in table.get("rules", {}) if key in _KEYS]:
         raise TetraceError(f"{key} is not a rule: it goes above the line '[rules]'")
     with error_context("[program]"):
-        _check_keys(table.get("program", {}), _PROGRAM_KEYS)
+        require_keys(table.get("program", {}), _PROGRAM_KEYS)
     with error_context("[sources]"):
-        _check_keys(table.get("sources", {}), dict.fromkeys(table.get("sources", {}), str))
+        require_keys(table.get("sources", {}), dict.fromkeys(table.get("sources", {}), str))
     return table
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from tetrace.errors import TetraceError, error_context
 from tetrace.files import PathLike, read_bytes
+from tetrace.text import decode
 from tetrace.variants import built_in
 from tetrace.variants.loader import check_presets, parse, read_table
 from tetrace.variants.variant import ASSUMED, Claim, Definition
@@ -34,7 +35,7 @@ def read(path: PathLike, children: tuple[str, ...] = ()) -> str:
         if (own := os.path.realpath(path)) in children:
             raise TetraceError("it extends itself, or a file that extends it")
         _check_depth(len(children))
-        text = _decode(data)
+        text = decode(data)
         table = read_table(text)
         if not is_file(table.get("extends", "")) or "extended" in table:
             return text
@@ -44,14 +45,6 @@ def read(path: PathLike, children: tuple[str, ...] = ()) -> str:
         if len(text) > MAX_FILE_SIZE:
             raise TetraceError(f"with what it extends, over the limit of {MAX_FILE_SIZE:,} bytes")
         return text
-
-
-def _decode(data: bytes) -> str:
-    """Text as an editor may have saved it."""
-    try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise TetraceError(f"byte {error.start} is not UTF-8 text; save it as UTF-8") from None
 
 
 def _check_depth(children: int) -> None:
