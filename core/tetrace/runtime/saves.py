@@ -69,14 +69,14 @@ def _entry(fields: Any) -> Entry:
     return Entry(**{key: _part(fields, key, kind) for key, kind in _ENTRY_TYPES.items()})
 
 
-def _upgraded(saved: dict[str, Any], machine: Machine) -> dict[str, Any]:
+def _upgraded(saved: dict[str, Any], machine: Machine, r: Any) -> dict[str, Any]:
     """The saved state's fields, as today's version of the machine has them."""
     fields, version = dict(_part(saved, "state", dict)), saved.get("state_version", 1)
     if type(version) is int and version > machine.state_version:
         raise TetraceError(f"a later tetrace saved it, in version {quote(version)} of this state")
     first = require_int("state_version", version, 1, machine.state_version)
     for older in range(first, machine.state_version):
-        machine.upgrade(fields, older)
+        machine.upgrade(fields, older, r)
     return fields
 
 
@@ -100,7 +100,9 @@ def restore(saved: Any, source: str) -> Stepper:
             raise TetraceError(f"'supplied' has a list that {variant.id} does not take")
         setup = prepare(variant, supplied)
         with error_context("state"):
-            states = from_fields(variant.machine.state, _upgraded(saved, variant.machine))
+            states = from_fields(
+                variant.machine.state, _upgraded(saved, variant.machine, setup.rules[0])
+            )
             variant.machine.check(states[0], setup.rules[0])
             if states[0].ran_out:
                 raise TetraceError("ran_out must be 0")

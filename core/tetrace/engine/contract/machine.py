@@ -45,13 +45,14 @@ class Machine:
             `tape`; `before` holds the state one frame earlier for each.
         scene: (s, r) The picture; its title, frame and buttons are filled in by the caller.
         switch_on: (s, r) Makes a zeroed state that of power-on, if the menus are modelled.
+        from_power_on: The machine that plays games from power-on, if they need more state.
         restore: (s, r, given) Changes a game just begun into a state given under column names.
         options_in: (given) The settings that such a state implies, such as the mode.
         check: (s, r) Refuses a state that is in range field by field, but unsafe as a whole.
         totals: (s) What a recording's header says of its last state, by header key.
         traits: What the tools may rely on, and may try.
         state_version: Rises when a saved state needs more than a new field's default.
-        upgrade: (fields, version) Changes a saved state's fields from `version` to the next.
+        upgrade: (fields, version, r) Changes a saved state's fields from `version` to the next.
     """
 
     name: str
@@ -70,13 +71,14 @@ class Machine:
     columns: Callable[[Records, Records, Any], dict[str, Column]]
     scene: Callable[[Any, Any], Scene]
     switch_on: Callable[[Any, Any], None] | None = None
+    from_power_on: "Machine | None" = None
     restore: Callable[[Any, Any, Mapping[str, Any]], None] | None = None
     options_in: Callable[[Mapping[str, Any]], dict[str, Any]] = field(default=lambda given: {})
     check: Callable[[Any, Any], None] = field(default=lambda s, r: None)
     totals: Callable[[Any], dict[str, Any]] = field(default=lambda s: {})
     traits: Traits = field(default_factory=Traits)
     state_version: int = 1
-    upgrade: Callable[[dict[str, Any], int], None] = field(default=lambda fields, version: None)
+    upgrade: Callable[[dict[str, Any], int, Any], None] = field(default=lambda *_: None)
 
     def __post_init__(self) -> None:
         enrol(self)
@@ -84,7 +86,7 @@ class Machine:
     @property
     def power_on(self) -> bool:
         """Whether a game can start at power-on."""
-        return self.switch_on is not None
+        return self.switch_on is not None or self.from_power_on is not None
 
     def rows(self, frames: int) -> range:
         """The numbers that a trace gives to a game's first `frames` frames."""

@@ -9,7 +9,7 @@ from tetrace import variants
 from tetrace.batch import Batch
 from tetrace.engine.compile.records import as_int64, clone
 from tetrace.game import new
-from tetrace.players import new_minds, style_of
+from tetrace.players import new_players, strategy_of
 from tetrace.runtime.batch import batch_stepper_of
 from tetrace.runtime.devices.cpu import thread_count
 from tetrace.runtime.stepper import stepper_of
@@ -36,10 +36,10 @@ class Speed(NamedTuple):
 def _agrees(batch: Batch, level: int | None, frames: int) -> bool:
     """Whether the batch's first game is as a single `Game` leaves it, given the same buttons."""
     variant = batch.variant
-    alone, minds = Batch(variant, games=1, level=level), new_minds(np.zeros(1, np.int64))
-    minds["seed"] = variant.machine.seeds.start
-    buttons = record_player(alone, style_of("random", variant, restart=True), minds, frames)
-    game = new(variant, seed=int(minds["seed"][0]), level=level)
+    alone, players = Batch(variant, games=1, level=level), new_players(np.zeros(1, np.int64))
+    players["seed"] = variant.machine.seeds.start
+    buttons = record_player(alone, strategy_of("random", variant, restart=True), players, frames)
+    game = new(variant, seed=int(players["seed"][0]), level=level)
     game.run(buttons[len(buttons) - int(alone.frame[0]) :])
     return stepper_of(game).states.tobytes() == stepper_of(batch[0]).states.tobytes()
 
