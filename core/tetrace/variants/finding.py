@@ -110,7 +110,7 @@ def find(name: Name, settings: Settings | None = None) -> Variant:
     settings = {**name.settings, **settings}
     try:
         with error_context(name.reference):
-            return resolve(name.definition, settings)
+            return resolve(name.definition, settings).starting(name.from_power_on)
     except TetraceError as refusal:
         if _is_superseded(name):
             raise
@@ -160,15 +160,18 @@ def as_stored(
     return Stored(nearest, f"made under {doubt}; it may play differently now", False)
 
 
-def _unpickle(reference: str, text: str | None, base: str | None, settings: Settings) -> Variant:
-    return _Source(reference, text).on(built_in.definition(base) if base else None, settings)
+def _unpickle(
+    reference: str, text: str | None, base: str | None, settings: Settings, at_power_on: bool
+) -> Variant:
+    variant = _Source(reference, text).on(built_in.definition(base) if base else None, settings)
+    return variant.starting(at_power_on)
 
 
 def _pickle(variant: Variant) -> tuple[Any, ...]:
     """A variant travels as what names it: its machine holds functions, which cannot."""
     root = variant.definition.root
     base = f"{root.id}@{root.revision}" if root.text is None else None
-    return _unpickle, (*_source(variant), base, dict(variant.settings))
+    return _unpickle, (*_source(variant), base, dict(variant.settings), variant.from_power_on)
 
 
 def merged(settings: Settings | None, switches: Settings) -> dict[str, Any]:

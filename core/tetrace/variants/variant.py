@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -91,6 +91,7 @@ class Variant:
     settings: Mapping[str, Any]
     claims: Mapping[str, Claim]
     stored: Mapping[str, Any]  # each value as its field holds it
+    from_power_on: bool = False  # some machines play games from power-on on a second machine
 
     def __repr__(self) -> str:
         return f"<Variant {self.id}>"
@@ -138,7 +139,18 @@ class Variant:
     @property
     def machine(self) -> Machine:
         """The frame order that it runs on."""
-        return self.definition.machine
+        machine = self.definition.machine
+        return machine.from_power_on if self.from_power_on and machine.from_power_on else machine
+
+    def starting(self, at_power_on: bool) -> "Variant":
+        """The same rules, on the machine that plays a game with this start."""
+        if at_power_on == self.from_power_on or not self.definition.machine.from_power_on:
+            return self
+        return self._other_start
+
+    @cached_property
+    def _other_start(self) -> "Variant":
+        return replace(self, from_power_on=not self.from_power_on)
 
     @property
     def graded(self) -> dict[str, Claim]:

@@ -166,14 +166,21 @@ def demonstrate(name: str, settings: Mapping[str, Any]) -> Quirk:
     if settings:
         first["label"] = "with your switches"
     plays = [_play(plan, key) for plan in (first, *(entry | c for c in entry["contrasts"]))]
+    return Quirk(
+        key, entry["variant"], **explanation(key), basis=entry["basis"], plays=tuple(plays)
+    )
+
+
+def explanation(name: str) -> dict[str, Any]:
+    """A quirk's `title`, `what`, `why` and `sources`, without playing it."""
+    entry = entries()[name]
     sources = [_data()["sources"][source] for source in entry.get("sources", ())]
     if "recording" in entry:
         file, *frames = entry["recording"]
         when = " to ".join(f"{frame:,}" for frame in frames)
         sources.insert(0, f"the recording {file}" + (f", frame {when}" if when else ""))
-    title, what, why = (" ".join(entry[text].split()) for text in ("title", "what", "why"))
-    basis = entry["basis"]
-    return Quirk(key, entry["variant"], title, what, why, tuple(sources), basis, tuple(plays))
+    texts = {key: " ".join(entry[key].split()) for key in ("title", "what", "why")}
+    return {**texts, "sources": tuple(sources)}
 
 
 def quirks(*names: str, settings: Mapping[str, Any] | None = None, **switches: Any) -> list[Quirk]:
