@@ -19,8 +19,8 @@ from pinning.take import PAD, Take
 from support import IDS
 from tetrace.engine.compile.records import clone
 from tetrace.engine.contract.common import T
-from tetrace.engine.machines.friends import records as friends
-from tetrace.engine.machines.general import rules as general
+from tetrace.engine.machines.friends import state as friends
+from tetrace.engine.machines.general import choices
 from tetrace.engine.parts import board, squares, srs
 from tetrace.engine.parts.buttons import DOWN, SELECT, UP
 from tetrace.game import Game
@@ -150,11 +150,13 @@ def read_general(piece):
         marks["hard"] = s.hard_rows
     if r.piece_points or r.fall_row_points:
         marks["fall"] = s.fall_rows
-    if r.piece_points == general.BY_HEIGHT:
+    if r.piece_points == choices.PiecePoints.HEIGHT:
         marks["height"] = r.field_height - min(y for _, y in piece.cells) + s.hard_rows
     if r.preview_penalty and not s.preview:
         marks.update(hidden=1, peeked=s.previewed)
-    marks["timeout"] = r.levels == general.LINES_OR_TIMER and s.frame >= piece.old.level_due
+    marks["timeout"] = (
+        r.levels == choices.LevelRule.LINES_OR_TIMER and s.frame >= piece.old.level_due
+    )
     if r.hot_lines.any() and piece.full:
         marks["row"] = piece.full[0]
         if piece.rows > 1:
@@ -164,7 +166,9 @@ def read_general(piece):
     corners, front = piece.corners(r.spin_walls) if r.spins and s.kick else (0, 0)
     if corners >= 3:
         upgraded = front == 2 or (r.last_kick and s.kick == srs.TESTS)
-        mini = {general.FRONT_CORNERS: not upgraded, general.KICKED: s.kick > 1}.get(r.minis)
+        mini = {choices.Minis.FRONT_CORNERS: not upgraded, choices.Minis.KICK: s.kick > 1}.get(
+            r.minis
+        )
         piece.spin = "mini" if mini and piece.rows < 3 else "tspin"
 
 
@@ -190,8 +194,8 @@ def agree(movie):
     game = Game(playback.begin(movie))
     variant, machine = game.variant, game.variant.machine
     start = {"level": game.level, "lines": game.lines, "score": game.score}
-    tapes = zip(*stepper_of(game).record(movie.buttons), strict=True)
-    after, before = (np.concatenate(parts, dtype=machine.state_dtype) for parts in tapes)
+    histories = zip(*stepper_of(game).record(movie.buttons), strict=True)
+    after, before = (np.concatenate(parts, dtype=machine.state_dtype) for parts in histories)
     locking, happenings = after["locks"] > before["locks"], game.events
     earns_at_once = machine.name in ("general", "friends")  # on the frame of a spawn
 

@@ -47,10 +47,10 @@ def same(game, twin):
 def test_any_buttons_keep_the_state_valid_and_the_ledger_whole(variant, seed):
     game = begin(variant, seed)
     machine = game.variant.machine
-    for tape, _ in stepper_of(game).record(buttons_for(seed, 4000)):
+    for history, _ in stepper_of(game).record(buttons_for(seed, 4000)):
         for name, field in annotations(machine.state).items():
-            assert field.low <= tape[name].min() and tape[name].max() <= field.high, name
-        for state in tape[::500]:
+            assert field.low <= history[name].min() and history[name].max() <= field.high, name
+        for state in history[::500]:
             machine.check(state, stepper_of(game).rules[0])
             assert stepper_of(game).scene(state).field.shape == game.board.shape
     assert game.frame == 4000

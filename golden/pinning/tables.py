@@ -1,6 +1,6 @@
 """The pinned text files, for what no handful of games can reach: every level, mode and value.
 
-`pace.txt` and `sums.txt` are behaviour: each line is a question and the engine's answer.
+`timing.txt` and `scores.txt` are behaviour: each line is a question and the engine's answer.
 `rules.txt` only lists the values.
 """
 
@@ -69,7 +69,7 @@ def _levels(variant: Variant) -> range:
     return range(int(r.lowest_level), int(last) + 1)
 
 
-def _tape(game: Game, keys: int, frames: int) -> Records:
+def _history(game: Game, keys: int, frames: int) -> Records:
     return next(stepper_of(game).copy().record(np.full(frames, keys, np.uint8)))[0]
 
 
@@ -82,10 +82,11 @@ def _clock_times(game: Game, keys: int, frames: int) -> list[int]:
     """The times by which, had the clock been put on, the piece would have another outcome."""
 
     def outcome(skipped: int) -> tuple[int, ...]:
-        twin = game.copy()
-        stepper_of(twin).states["frame"] += skipped
+        twin = stepper_of(game).copy()
+        twin.states["frame"] += skipped
         twin.run(np.full(frames, keys, np.uint8))
-        return (1,) if twin.over else (0, twin.level, *stepper_of(twin).states["rows"][0].tolist())
+        s = twin.states[0]
+        return (1,) if s.over else (0, int(s.level), *s.rows.tolist())
 
     times, low, first, last = [], 0, outcome(0), outcome(LONGEST_CLOCK)
     while first != last:
@@ -98,17 +99,15 @@ def _clock_times(game: Game, keys: int, frames: int) -> list[int]:
     return times
 
 
-def _pace(level: int, variant: Variant) -> str:
+def _timing(level: int, variant: Variant) -> str:
     game, r = new(variant, level=level), variant.rules[0]
     frames = int((row_frames(stepper_of(game).states[0], r) + 1) * (r.field_height + 4) + 300)
-    idle = _tape(game, 0, frames)
+    idle = _history(game, 0, frames)
     lock = _first(idle["locks"] > 0)
     game.run(np.zeros(_first(idle["active"] == 1), np.uint8))  # so that a press is a fresh one
-    soft = _first(_tape(game, r.soft_button, frames)["locks"] > 0)
-    shifts = (
-        np.flatnonzero(np.diff(_tape(game, LEFT, 60)["x"], prepend=stepper_of(game).get("x")))[:3]
-        + 1
-    )
+    soft = _first(_history(game, r.soft_button, frames)["locks"] > 0)
+    columns = _history(game, LEFT, 60)["x"]
+    shifts = np.flatnonzero(np.diff(columns, prepend=stepper_of(game).get("x")))[:3] + 1
     facts = {
         "y": idle["y"][:3].tolist(),
         "lock": [lock],
@@ -131,11 +130,11 @@ def _only_changes(variant: Variant, axis: str) -> bool:
     return changed == {axis}
 
 
-def pace(variant: Variant) -> Iterator[Question]:
+def timing(variant: Variant) -> Iterator[Question]:
     """On each level: the frames that the first piece takes when idle, soft-dropped or shifted."""
     if not _only_changes(variant, SCORING):
         for level in _levels(variant):
-            yield Question(f"level {level}", partial(_pace, level), level)
+            yield Question(f"level {level}", partial(_timing, level), level)
     for name in [name for name in ("height", "round") if name in variant.stored]:
         heights = variant.machine.schema[name].kind
         assert isinstance(heights, Number)
@@ -163,7 +162,7 @@ def _sum(events: str, start: Mapping[str, Any], variant: Variant) -> str:
     return totals + changes + ending
 
 
-def sums(variant: Variant) -> Iterator[Question]:
+def scores(variant: Variant) -> Iterator[Question]:
     """The calculator: every kind of event, every level, and the limits of the counters."""
 
     def question(events: str, label: str = "", **start: int) -> Question:
@@ -216,7 +215,8 @@ def _spell(lines_of: Callable[[Variant], dict[str, str]], variant: Variant) -> s
 
 
 TABLES: dict[str, Callable[[Variant], str]] = {
-    "pace.txt": partial(_spell, partial(_answers, pace)),
-    "sums.txt": partial(_spell, partial(_answers, sums)),
+    "timing.txt": partial(_spell, partial(_answers, timing)),
+    "scores.txt": partial(_spell, partial(_answers, scores)),
     "rules.txt": partial(_spell, _values),
 }
+sums, pace = scores, timing  # as mutate.py names them

@@ -8,7 +8,7 @@ import numpy as np
 import tetrace
 from tetrace.engine.parts.board import fits
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B, to_keys
-from tetrace.players import new_minds, style_of
+from tetrace.players import new_players, strategy_of
 from tetrace.runtime.stepper import stepper_of
 from tetrace.tools.simulation.trial import record_player
 
@@ -67,8 +67,8 @@ class Take:
         supplied = stepper_of(self.game).setup.supplied
         batch = tetrace.Batch(variant, games=1, threads=1, **supplied)  # type: ignore[arg-type]
         batch[0] = self.game
-        minds = new_minds(np.array([self.random.getrandbits(32)], np.int64))
-        buttons = record_player(batch, style_of(tetrace.Bot(**style), variant), minds, frames)
+        players = new_players(np.array([self.random.getrandbits(32)], np.int64))
+        buttons = record_player(batch, strategy_of(tetrace.Bot(**style), variant), players, frames)
         self.game.run(buttons)
         self.buttons += buttons.tobytes()
 
@@ -89,12 +89,12 @@ class Take:
 
     def movie(self) -> tetrace.Movie:
         """The game so far."""
-        opening = stepper_of(self.game).setup
-        others = opening.supplied.keys() | opening.variant.settings.keys()
+        setup = stepper_of(self.game).setup
+        others = setup.supplied.keys() | setup.variant.settings.keys()
         return tetrace.Movie(
             np.array(self.buttons, np.uint8),
-            opening.variant.id,
+            setup.variant.id,
             start={key: value for key, value in self.keywords.items() if key not in others},
-            settings=opening.variant.settings,
-            supplied={name: self.keywords[name] for name in opening.supplied},
+            settings=setup.variant.settings,
+            supplied={name: self.keywords[name] for name in setup.supplied},
         )

@@ -7,7 +7,7 @@ import tetrace
 from support import RECORDED
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.blox import frame, randomizer
-from tetrace.engine.machines.blox.records import STORED
+from tetrace.engine.machines.blox.state import STORED
 from tetrace.runtime.stepper import stepper_of
 from tetrace.tools.calculator.calculator import apply, parse_events
 
@@ -56,16 +56,16 @@ def test_speeds():
 
 
 def test_the_first_piece_left_alone():
-    ((tape, before),) = stepper_of(tetrace.new("blox")).record(np.zeros(600, np.uint8))
-    assert np.flatnonzero(tape["y"] > before["y"]).tolist() == list(range(31, 559, 31))
-    assert tape["locks"].argmax() == 596
+    ((history, before),) = stepper_of(tetrace.new("blox")).record(np.zeros(600, np.uint8))
+    assert np.flatnonzero(history["y"] > before["y"]).tolist() == list(range(31, 559, 31))
+    assert history["locks"].argmax() == 596
 
 
 def test_a_held_key_repeats_after_six_ticks_and_then_every_two():
-    ((tape, before),) = stepper_of(tetrace.new("blox")).record(
+    ((history, before),) = stepper_of(tetrace.new("blox")).record(
         np.array([0] * 3 + [32] * 11, np.uint8)
     )
-    assert np.flatnonzero(tape["y"] > before["y"]).tolist() == [3, 9, 11, 13]
+    assert np.flatnonzero(history["y"] > before["y"]).tolist() == [3, 9, 11, 13]
 
 
 @pytest.mark.parametrize(

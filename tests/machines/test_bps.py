@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import tetrace
 from support import RECORDED
-from tetrace.engine.machines.bps.records import PHASES
+from tetrace.engine.machines.bps.state import PHASES
 from tetrace.engine.parts.buttons import to_keys
 from tetrace.engine.parts.garbage import garbage_row
 from tetrace.runtime import playback
@@ -31,17 +31,17 @@ class Run:
         buttons = np.zeros(frames, np.uint8)
         for letters, first, last in spans:
             buttons[first - 1 : last] |= to_keys(letters)
-        tapes, befores = zip(*stepper_of(self.game).record(buttons), strict=True)
-        self.tape, self.before = np.concatenate(tapes), np.concatenate(befores)
+        histories, befores = zip(*stepper_of(self.game).record(buttons), strict=True)
+        self.history, self.before = np.concatenate(histories), np.concatenate(befores)
 
     def changes(self, name):
-        moved = (self.tape[name] != self.before[name]) & (self.before["active"] == 1)
-        return self.tape["frame"][moved].tolist()
+        moved = (self.history[name] != self.before[name]) & (self.before["active"] == 1)
+        return self.history["frame"][moved].tolist()
 
     def begins(self, phase):
         number = PHASES.index(phase)
-        begun = (self.tape["phase"] == number) & (self.before["phase"] != number)
-        return self.tape["frame"][begun].tolist()
+        begun = (self.history["phase"] == number) & (self.before["phase"] != number)
+        return self.history["frame"][begun].tolist()
 
 
 def taps(letters, *frames):
@@ -101,7 +101,7 @@ def test_measured_tallies(state, frames, score):
     run = Run(*taps("A", 20), frames=440, **UPRIGHT_I, **state)
     assert {phase: run.begins(phase) for phase in frames} == frames
     assert (run.game.score, run.game.banked) == (score, 0)
-    assert set(run.tape["phase"][run.tape["score"] != run.before["score"]]) == {
+    assert set(run.history["phase"][run.history["score"] != run.before["score"]]) == {
         PHASES.index("tally")
     }
     assert {entry.quirk for entry in run.game.ledger if entry.points} == {"deferred-total"}
@@ -166,7 +166,7 @@ def test_interludes(round_number, spans, keywords, length, garbage_frames):
     run = finish_stage(*spans, frames=length + 260, stage=9, round=round_number, **keywords)
     assert run.begins("interlude") == [243]
     assert run.begins("entry") == [243 + length + 10 + garbage_frames]
-    assert (run.game.level, run.tape["round_number"][-1]) == (0, min(round_number + 1, 5))
+    assert (run.game.level, run.history["round_number"][-1]) == (0, min(round_number + 1, 5))
     assert [entry.frame for entry in run.game.warnings] == ([] if keywords else [243])
 
 
@@ -207,8 +207,8 @@ def test_free_play_draws_every_piece_in_every_orientation():
     game = tetrace.new("bps", seed=1, lives=99)
     buttons = np.tile(np.array([0, 0, 1], np.uint8), 30_000)
     poses = np.concatenate(
-        [(tape["piece"] * 4 + tape["turn"])[tape["locks"] != before["locks"]]
-         for tape, before in stepper_of(game).record(buttons)]
+        [(history["piece"] * 4 + history["turn"])[history["locks"] != before["locks"]]
+         for history, before in stepper_of(game).record(buttons)]
     )  # fmt: skip
     counts = np.bincount(poses)
     assert len(counts) == 28

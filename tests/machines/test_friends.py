@@ -5,7 +5,7 @@ import pytest
 
 import tetrace
 from tetrace.engine.contract.common import PIECES
-from tetrace.engine.machines.friends import randomizer, records
+from tetrace.engine.machines.friends import randomizer, state
 from tetrace.engine.parts.buttons import to_buttons
 from tetrace.runtime.stepper import stepper_of
 from tetrace.tools.calculator.calculator import apply, parse_events
@@ -26,8 +26,8 @@ def tap(game, buttons):
 
 def changes(game, field, buttons):
     """The frames, counted from now, on which a field changes."""
-    ((tape, before),) = stepper_of(game).record(to_buttons(buttons))
-    return np.flatnonzero(tape[field] != before[field]).tolist()
+    ((history, before),) = stepper_of(game).record(to_buttons(buttons))
+    return np.flatnonzero(history[field] != before[field]).tolist()
 
 
 def time_spent(game):
@@ -121,7 +121,7 @@ def test_gravity_and_lock_delay_to_the_microsecond():
     times = [1000, 793, 618, 473, 355, 262, 190, 135, 94, 64, 43, 28, 18, 11, 7]
     for level, ms in enumerate(times, 1):
         game = playing(level=level)
-        while stepper_of(game).get("phase") != records.RESTING:
+        while stepper_of(game).get("phase") != state.RESTING:
             game.step()
         assert time_spent(game) == 1000 + 19 * ms * 1000
         assert changes(game, "locks", [0] * 30) in ([23], [24])
@@ -171,7 +171,7 @@ def test_auto_shift_charges_through_a_clear_but_a_press_is_dropped():
 
 def resting(letter="T"):
     game = playing(letter * 9)
-    while stepper_of(game).get("phase") != records.RESTING:
+    while stepper_of(game).get("phase") != state.RESTING:
         game.step("D")
     return game
 
@@ -213,12 +213,12 @@ def test_lock_out_and_block_out():
     assert (game.over, game.piece) == (True, "O")
 
 
-@pytest.mark.parametrize(("sticky", "kept"), [(True, records.LAST_KICK), (False, records.TURNED)])
+@pytest.mark.parametrize(("sticky", "kept"), [(True, state.LAST_KICK), (False, state.TURNED)])
 def test_the_last_kick_survives_a_plain_turn(sticky, kept):
     game = playing(sticky_last_kick=sticky)
-    stepper_of(game).states[0].last_move = records.LAST_KICK
+    stepper_of(game).states[0].last_move = state.LAST_KICK
     assert stepper_of(tap(game, "A")).get("last_move") == kept
-    assert stepper_of(tap(game, "L")).get("last_move") == records.MOVED
+    assert stepper_of(tap(game, "L")).get("last_move") == state.MOVED
 
 
 def test_a_trace_is_verified(tmp_path):
@@ -233,8 +233,8 @@ def test_every_number_has_an_effect():
     def outcome(**settings):
         game = playing("I" * 99, board=["###....###"] * 3, level=2, **settings)
         script = ["U", *[0] * 19] * 3 + [0] * 90 + ["D"] * 50 + ["L"] * 30 + ["A", 0] * 20
-        ((tape, _),) = stepper_of(game).record(to_buttons(script + ["D"] * 80))
-        return [tape[name].tolist() for name in ("x", "y", "score", "goal", "locks", "spent")]
+        ((history, _),) = stepper_of(game).record(to_buttons(script + ["D"] * 80))
+        return [history[name].tolist() for name in ("x", "y", "score", "goal", "locks", "spent")]
 
     changed = dict.fromkeys(("das_ms", "repeat_ms", "lock_ms", "flash_ms", "collapse_ms"), 30)
     changed |= dict.fromkeys(("soft_factor", "lock_moves", "entry_ms", "soft_points"), 5)

@@ -10,6 +10,7 @@ import tetrace
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.general.randomizers import draw, sega_step
 from tetrace.engine.parts import board
+from tetrace.engine.parts.buttons import to_buttons
 from tetrace.runtime.stepper import stepper_of
 
 WELL = ["#########."] * 4
@@ -35,11 +36,8 @@ def play(game, script):
 
 def watch(game, script, field):
     """The frames on which a field of the state changes."""
-    buttons = np.array(
-        [tetrace.engine.parts.buttons.to_keys(each) for each in frames(script)], np.uint8
-    )
-    tapes = list(stepper_of(game).record(buttons))
-    return [n for now, was in tapes for n in now["frame"][now[field] != was[field]].tolist()]
+    history = list(stepper_of(game).record(to_buttons(frames(script))))
+    return [n for now, was in history for n in now["frame"][now[field] != was[field]].tolist()]
 
 
 def place(game):

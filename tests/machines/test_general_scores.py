@@ -1,4 +1,8 @@
-"""The published score examples of the general machine's games, through the calculator."""
+"""Scores in the general machine's games, through the calculator.
+
+One figure is published: the 464 of a tetris at level 55 in Tetris 2 + Bombliss. Every other is
+derived, by working a source's rule or table out apart from the engine.
+"""
 
 import numpy as np
 import pytest
@@ -279,8 +283,8 @@ def played_events(game, buttons):
     """The calculator's events for the pieces that these buttons lock, and the totals after each."""
     r, soft = stepper_of(game).rules[0], 0
     knows = calculator._piece_marks(r).keys() | {"pc"}
-    for tape, before in stepper_of(game).record(buttons):
-        for now, was in zip(tape, before, strict=True):
+    for history, before in stepper_of(game).record(buttons):
+        for now, was in zip(history, before, strict=True):
             same_press = was.active and now.may_hold == was.may_hold
             if now.active or now.locks != was.locks:
                 soft += max(now.soft_rows - (was.soft_rows if same_press else 0), 0)

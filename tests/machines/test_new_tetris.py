@@ -10,7 +10,7 @@ import tetrace
 from support import RECORDED
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.new_tetris import randomizer
-from tetrace.engine.machines.new_tetris.records import CELL
+from tetrace.engine.machines.new_tetris.state import CELL
 from tetrace.engine.machines.new_tetris.trace import tile_rows
 from tetrace.engine.parts.board import cells_of
 from tetrace.runtime.stepper import stepper_of
@@ -39,8 +39,8 @@ def lock(game, letter, cells):
     s.smooth_x, s.smooth_y, s.lock_timer = s.x * CELL, s.y * CELL, 0
     game.step()
     assert game.piece is None
-    (tape, _), *_ = stepper_of(game).copy().record(np.zeros(400, np.uint8))
-    frames = int(tape["shown"].argmax()) + 1
+    (history, _), *_ = stepper_of(game).copy().record(np.zeros(400, np.uint8))
+    frames = int(history["shown"].argmax()) + 1
     game.run(np.zeros(frames, np.uint8))
     return frames
 
@@ -85,7 +85,7 @@ def test_seeds(seed, following, pieces, hold):
     game = tetrace.new("new-tetris", seed=seed)
     s, r = stepper_of(game).states[0], stepper_of(game).rules[0]
     dealt = "".join(PIECES[randomizer.deal(s, r)] for _ in range(126))
-    assert (randomizer.following(seed), dealt[:21], PIECES[s.hold]) == (following, pieces, hold)
+    assert (randomizer.lfsr_step(seed), dealt[:21], PIECES[s.hold]) == (following, pieces, hold)
     assert sorted(dealt[:63]) == sorted(dealt[63:]) == sorted(PIECES * 9)
 
 

@@ -98,6 +98,7 @@ def pay_rows(
     else:
         code, value = PLAIN, wide(r.line_points[at(min(rows, TETRIS) - 1)])
     raised = r.back_to_back == ALL_CHAINS or (r.back_to_back == TETRIS_CHAINS and rows >= TETRIS)
+    # quirk: back-to-back
     bonus = value // 2 if raised and s.back_to_back else 0
     earn(s, log, deferred, code, value * multiplier, rows, multiplier)
     earn(s, log, deferred, BACK_TO_BACK, bonus * multiplier, 0, 0)

@@ -1,6 +1,7 @@
 """Which piece left each cell, for pictures alone: three bits a cell, one number for each of `rows`.
 
-A mark of 0 under a locked cell is garbage, or a board that the user gave.
+A colour of 0 under a locked cell is garbage, or a board that the user gave. Saved games name the
+field `marks`, so it keeps that name.
 """
 
 from typing import Protocol
@@ -15,13 +16,13 @@ from tetrace.engine.contract.common import PIECES, Rules
 from tetrace.engine.parts import board
 
 BITS = 3
-MARK_MASK = (1 << BITS) - 1
+COLOUR_MASK = (1 << BITS) - 1
 WIDTH = 10
 GARBAGE_TILE = len(PIECES) + 1  # a piece's tile is its number + 1
 
 
 class State(common.State, Protocol):
-    """A state with marks."""
+    """A state whose cells have colours."""
 
     marks: Ints
 
@@ -42,7 +43,7 @@ def stamp_coloured(s: State, r: Rules) -> None:
             s.rows[row] |= bits
             for column in range(left, left + board.PIECE_ROWS):
                 if bits >> column & 1:
-                    others = s.marks[row] & ~(MARK_MASK << BITS * column)
+                    others = s.marks[row] & ~(COLOUR_MASK << BITS * column)
                     s.marks[row] = others | (s.piece + 1) << BITS * column
 
 
@@ -61,7 +62,7 @@ def set_row(s: State, row: int, bits: int) -> None:
 
 @inner
 def remove_coloured_row(s: State, index: int, top: int) -> None:
-    """`board.remove_row`, with the marks."""
+    """`board.remove_row`, with the colours."""
     for row in range(index, top, -1):
         copy_row(s, row - 1, row)
     set_row(s, top, 0)
@@ -70,6 +71,6 @@ def remove_coloured_row(s: State, index: int, top: int) -> None:
 def tile_grid(s: State, r: Rules) -> NDArray[np.int8]:
     """The visible cells as a scene's tile numbers."""
     rows = np.asarray(s.marks)[r.hidden_rows : r.hidden_rows + r.field_height]
-    marks = rows[:, None] >> BITS * np.arange(WIDTH) & MARK_MASK
-    tiles: NDArray[np.int8] = np.where(marks, marks, GARBAGE_TILE).astype(np.int8)
+    colours = rows[:, None] >> BITS * np.arange(WIDTH) & COLOUR_MASK
+    tiles: NDArray[np.int8] = np.where(colours, colours, GARBAGE_TILE).astype(np.int8)
     return tiles * board.grid(s, r)

@@ -3,17 +3,17 @@
 from tetrace.engine.compile.jit import at, inner, rarely, wide
 from tetrace.engine.machines.blox.piece import descend, press, repeat, spawn
 from tetrace.engine.machines.blox.randomizer import deal
-from tetrace.engine.machines.blox.records import (
+from tetrace.engine.machines.blox.rules import Rules
+from tetrace.engine.machines.blox.scoring import faster, score_rows
+from tetrace.engine.machines.blox.state import (
     ABOVE,
     HEIGHT,
     NO_PIECE,
     PREVIEWS,
     STORED,
     WIDTH,
-    Rules,
     State,
 )
-from tetrace.engine.machines.blox.scoring import faster, score_rows
 from tetrace.engine.parts.board import land
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT
 from tetrace.engine.parts.colours import copy_row, remove_coloured_row, set_row, stamp_coloured
@@ -51,6 +51,7 @@ def clear_rows(s: State, log: Log) -> int:
     for row in range(STORED + 1, ABOVE + HEIGHT):
         if s.rows[at(row)] == FULL_ROW:
             remove_coloured_row(s, row, STORED)
+            # quirk: hidden-row-copied
             copy_row(s, STORED + 1, STORED)
             cleared += 1
     if cleared and s.rows[STORED]:
@@ -76,6 +77,7 @@ def lock(s: State, r: Rules, log: Log) -> None:
         if not r.late_top_out:
             top_out(s, log)
             return
+        # quirk: late-top-out
         note(log, LATE_TOP_OUT)
     spawn(s, deal(s, r), 0)
     s.fall_time = s.lock_time = s.hard_dropped = s.locking = s.hold_used = 0

@@ -1,7 +1,8 @@
 """The picture of a tick of Blox, in colours of our own."""
 
 from tetrace.engine.contract.scene import Figure, Look, Scene, Tile
-from tetrace.engine.machines.blox.records import NO_PIECE, Rules, State
+from tetrace.engine.machines.blox.rules import Rules
+from tetrace.engine.machines.blox.state import NO_PIECE, State
 from tetrace.engine.parts import colours, previews
 from tetrace.engine.parts.board import cells_of
 

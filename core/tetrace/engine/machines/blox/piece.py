@@ -3,8 +3,9 @@
 from tetrace.engine.compile.jit import inner, wide
 from tetrace.engine.contract.common import O
 from tetrace.engine.machines.blox.randomizer import deal
-from tetrace.engine.machines.blox.records import NO_PIECE, SPAWN_X, SPAWN_Y, Rules, State
+from tetrace.engine.machines.blox.rules import SPAWN_X, SPAWN_Y, Rules
 from tetrace.engine.machines.blox.scoring import score_drop
+from tetrace.engine.machines.blox.state import NO_PIECE, State
 from tetrace.engine.parts import srs
 from tetrace.engine.parts.board import fits, room_below
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B
@@ -57,9 +58,11 @@ def nudge(s: State, r: Rules, button: int, log: Log) -> None:
 def rotate(s: State, r: Rules, direction: int, log: Log) -> None:
     """Turn. The program picks the kicks by its count of turns, not by how the piece lies."""
     turn, believed = srs.turned(s.turn, direction), wide(s.net_turns) & 3
+    # quirk: swapped-kicks
     swapped = r.swapped_kicks != 0 and direction == srs.COUNTER_CLOCKWISE and (believed & 1) == 1
     for test in range(srs.TESTS):
         if test == 1:
+            # quirk: lost-kicks
             if r.lost_kicks and s.net_turns < 0 and believed:
                 note(log, KICKS_LOST)
                 return
@@ -76,6 +79,7 @@ def rotate(s: State, r: Rules, direction: int, log: Log) -> None:
 def hold(s: State, r: Rules) -> None:
     """Swap with the held piece. The timers of gravity and locking run on."""
     piece, net_turns = wide(s.hold), wide(s.hold_turns)
+    # quirk: stale-turns
     s.hold, s.hold_turns, s.hold_used = s.piece, s.net_turns if r.stale_turns else 0, 1
     spawn(s, deal(s, r) if piece == NO_PIECE else piece, net_turns)
 

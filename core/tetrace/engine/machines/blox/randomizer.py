@@ -2,7 +2,8 @@
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import I, J, L, O, S, T, Z
-from tetrace.engine.machines.blox.records import Rules, State
+from tetrace.engine.machines.blox.rules import Rules
+from tetrace.engine.machines.blox.state import State
 from tetrace.engine.parts.previews import move_up
 from tetrace.engine.parts.supply import PIECE_LIST, take
 

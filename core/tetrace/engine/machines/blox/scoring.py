@@ -2,7 +2,8 @@
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.moves import MOST_EARLIER_ROWS, Move, accept
-from tetrace.engine.machines.blox.records import HEIGHT, Rules, State
+from tetrace.engine.machines.blox.rules import Rules
+from tetrace.engine.machines.blox.state import HEIGHT, State
 from tetrace.engine.parts.ledger import Log, count_clear, note, pay, reason
 
 TETRIS = 4
@@ -42,6 +43,7 @@ def score_rows(s: State, r: Rules, log: Log, rows: int) -> None:
 
     goal = s.goal - credit
     while goal <= 0:
+        # quirk: excess-goal-lost
         if r.excess_lost and goal:
             note(log, EXCESS_LOST, -goal)
             goal = 0

@@ -2,7 +2,17 @@
 
 from tetrace.engine.compile.jit import inner, rarely, wide
 from tetrace.engine.machines.bps.play import control, remove_rows
-from tetrace.engine.machines.bps.records import (
+from tetrace.engine.machines.bps.rules import Rules, row_frames
+from tetrace.engine.machines.bps.scoring import begin_tally, count_rows, stage_is_clear, tally_frame
+from tetrace.engine.machines.bps.stages import (
+    BEFORE_INTERLUDE,
+    begin_interlude,
+    leave_tally,
+    run_interlude,
+    set_up,
+    spawn,
+)
+from tetrace.engine.machines.bps.state import (
     ENTRY,
     FALLING,
     INTERLUDE,
@@ -14,19 +24,8 @@ from tetrace.engine.machines.bps.records import (
     STALLED,
     TALLY,
     TOPOUT,
-    Rules,
     State,
     begin,
-    row_frames,
-)
-from tetrace.engine.machines.bps.scoring import begin_tally, count_rows, stage_is_clear, tally_frame
-from tetrace.engine.machines.bps.stages import (
-    BEFORE_INTERLUDE,
-    begin_interlude,
-    leave_tally,
-    run_interlude,
-    set_up,
-    spawn,
 )
 from tetrace.engine.parts.board import fits
 from tetrace.engine.parts.buttons import SELECT, START

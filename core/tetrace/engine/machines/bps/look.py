@@ -1,8 +1,9 @@
 """The picture of a Famicom frame, in colours of our own, with the bank beside the score."""
 
 from tetrace.engine.contract.scene import Colour, Figure, Look, Scene, Tile
-from tetrace.engine.machines.bps import records
-from tetrace.engine.machines.bps.records import Rules, State
+from tetrace.engine.machines.bps import state
+from tetrace.engine.machines.bps.rules import Rules
+from tetrace.engine.machines.bps.state import State
 from tetrace.engine.parts.board import cells_of
 from tetrace.engine.parts.colours import tile_grid
 
@@ -25,11 +26,11 @@ LOOK = Look(
     tiles=tuple(Tile("bevel", colour, CREAM) for colour in COLOURS),
 )
 BANNERS = {
-    records.PAUSED: "PAUSE",
-    records.TOPOUT: "TOP-OUT",
-    records.TALLY: "TALLY",
-    records.INTERLUDE: "INTERLUDE",
-    records.OVER: "GAME OVER",
+    state.PAUSED: "PAUSE",
+    state.TOPOUT: "TOP-OUT",
+    state.TALLY: "TALLY",
+    state.INTERLUDE: "INTERLUDE",
+    state.OVER: "GAME OVER",
 }
 
 

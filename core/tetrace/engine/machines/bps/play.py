@@ -2,7 +2,9 @@
 
 from tetrace.engine.compile.jit import inner, rarely, wide
 from tetrace.engine.contract.common import TURNS
-from tetrace.engine.machines.bps.records import (
+from tetrace.engine.machines.bps.rules import Rules, row_frames
+from tetrace.engine.machines.bps.scoring import count_drop
+from tetrace.engine.machines.bps.state import (
     DAS_CHARGED,
     DAS_IDLE,
     FALLING,
@@ -12,12 +14,9 @@ from tetrace.engine.machines.bps.records import (
     PAUSED,
     SELECTING,
     STALLED,
-    Rules,
     State,
     begin,
-    row_frames,
 )
-from tetrace.engine.machines.bps.scoring import count_drop
 from tetrace.engine.parts.board import fits, land
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, START, A
 from tetrace.engine.parts.colours import copy_row, set_row, stamp_coloured

@@ -1,14 +1,14 @@
 """The bank and the tally. Play only counts; the score moves when a stage or a life ends."""
 
 from tetrace.engine.compile.jit import at, inner, wide
-from tetrace.engine.machines.bps.records import (
+from tetrace.engine.machines.bps.rules import Rules
+from tetrace.engine.machines.bps.state import (
     ALL_PAID,
     CLEAR_STEP,
     DROPS,
     SCORE_LIMIT,
     TALLY,
     TETRISES,
-    Rules,
     State,
     begin,
 )
@@ -51,6 +51,7 @@ def worth(r: Rules, heading: int) -> int:
 
 @inner
 def earn(s: State, r: Rules, heading: int, count: int, log: Log, code: int, rows: int) -> None:
+    # quirk: deferred-total
     if r.deferred_total:
         s.unpaid[at(heading)] += count
         bank(s, log, code, count * worth(r, heading), rows)

@@ -7,7 +7,14 @@ So all that is random comes from supplied lists, or else from a fair generator.
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import POSES, TURNS
 from tetrace.engine.contract.moves import LIFE_LOST, STAGE_CLEAR, Move, accept
-from tetrace.engine.machines.bps.records import (
+from tetrace.engine.machines.bps.rules import Rules
+from tetrace.engine.machines.bps.scoring import (
+    count_drop,
+    count_rows,
+    stage_is_clear,
+    tally_at_once,
+)
+from tetrace.engine.machines.bps.state import (
     ENTRY,
     GARBAGE_FRAMES_LIST,
     GARBAGE_LIST,
@@ -21,15 +28,8 @@ from tetrace.engine.machines.bps.records import (
     SPAWN_X,
     STAGES,
     TALLY,
-    Rules,
     State,
     begin,
-)
-from tetrace.engine.machines.bps.scoring import (
-    count_drop,
-    count_rows,
-    stage_is_clear,
-    tally_at_once,
 )
 from tetrace.engine.parts import rng
 from tetrace.engine.parts.colours import copy_row, set_row
@@ -50,7 +50,7 @@ LONGEST_INTERLUDE = (2259, 2259, 2329, 2329, 2329, 0)
 TOO_SOON, SKIPPABLE, FIXED = range(3)  # its parts
 
 START = reason("stage {level} of round {a}", kind="start")
-ADRIFT = reason(
+RNG_UNKNOWN = reason(
     "the pieces drawn from here on are not the console's, which its buttons do not decide; "
     "supply pieces",
     kind="warning",
@@ -70,7 +70,7 @@ def draw(s: State, r: Rules, log: Log) -> None:
         pose = rng.randrange(s.rng, POSES)
         if s.adrift:
             s.adrift = 0
-            warn(s, log, ADRIFT)
+            warn(s, log, RNG_UNKNOWN)
     s.next, s.next_turn = pose // TURNS, pose % TURNS
 
 

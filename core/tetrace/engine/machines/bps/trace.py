@@ -6,14 +6,15 @@ from typing import Any
 from tetrace.engine.compile.records import Records, annotations
 from tetrace.engine.contract import columns as text
 from tetrace.engine.contract.common import PIECES, TURNS
-from tetrace.engine.machines.bps import records
-from tetrace.engine.machines.bps.records import HEADINGS, HEIGHT, LIST_BITS, Rules, State
+from tetrace.engine.machines.bps import state
+from tetrace.engine.machines.bps.rules import Rules
 from tetrace.engine.machines.bps.scoring import bank_of
+from tetrace.engine.machines.bps.state import HEADINGS, HEIGHT, LIST_BITS, State
 from tetrace.engine.parts.buttons import LEFT, RIGHT
 from tetrace.engine.parts.supply import piece_number
 from tetrace.errors import TetraceError, quote, require_int
 
-_DAS_WORDS = {"idle": records.DAS_IDLE, "charged": records.DAS_CHARGED}
+_DAS_WORDS = {"idle": state.DAS_IDLE, "charged": state.DAS_CHARGED}
 _DAS_SPELLINGS = {das: word for word, das in _DAS_WORDS.items()}
 _PLAIN_NUMBERS = ("x", "y", "preview", "may_turn", "may_drop")
 _OTHER_KEYS = (
@@ -38,30 +39,30 @@ def encode_interlude(entry: Any) -> list[int]:
     return list(divmod(require_int("it", entry, 1, (1 << 2 * LIST_BITS) - 1), 1 << LIST_BITS))
 
 
-def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
+def columns(history: Records, before: Records, r: Rules) -> dict[str, text.Column]:
     """The columns of the recordings, in their order."""
-    phase, shown = tape["phase"], tape["shown"] == 1
-    rows = tape["rows"][:, :HEIGHT]
+    phase, shown = history["phase"], history["shown"] == 1
+    rows = history["rows"][:, :HEIGHT]
     changed = text.differs(rows, before["rows"][:, :HEIGHT]) | (before["frame"] == 0)
-    shifting = (phase <= records.STALLED) & ((tape["buttons"] & (LEFT | RIGHT)) != 0)
-    das = text.spell(tape["das"], lambda das: _DAS_SPELLINGS.get(das, str(das)))
+    shifting = (phase <= state.STALLED) & ((history["buttons"] & (LEFT | RIGHT)) != 0)
+    das = text.spell(history["das"], lambda das: _DAS_SPELLINGS.get(das, str(das)))
     return {
-        "phase": text.named(phase, records.PHASES),
-        "piece": text.only(shown, text.named(tape["piece"], PIECES)),
-        "orientation": text.only(shown, text.spell(tape["turn"])),
-        "x": text.only(shown, text.spell(tape["x"])),
-        "y": text.only(shown, text.spell(tape["y"])),
-        "next": text.named(tape["next"], PIECES),
-        "score": text.spell(tape["score"]),
-        "lines": text.spell(tape["lines"]),
-        "stage": text.spell(tape["level"]),
-        "round": text.spell(tape["round_number"]),
-        "lives": text.spell(tape["lives"]),
-        **{name: text.spell(tape["unpaid"][:, index]) for index, name in enumerate(HEADINGS)},
+        "phase": text.named(phase, state.PHASES),
+        "piece": text.only(shown, text.named(history["piece"], PIECES)),
+        "orientation": text.only(shown, text.spell(history["turn"])),
+        "x": text.only(shown, text.spell(history["x"])),
+        "y": text.only(shown, text.spell(history["y"])),
+        "next": text.named(history["next"], PIECES),
+        "score": text.spell(history["score"]),
+        "lines": text.spell(history["lines"]),
+        "stage": text.spell(history["level"]),
+        "round": text.spell(history["round_number"]),
+        "lives": text.spell(history["lives"]),
+        **{name: text.spell(history["unpaid"][:, index]) for index, name in enumerate(HEADINGS)},
         "board": text.sparse(changed, rows, text.spell_rows),
-        "next_orientation": text.spell(tape["next_turn"]),
-        "preview": text.spell(tape["preview"]),
-        "fall_timer": text.only(phase == records.FALLING, text.spell(tape["fall_timer"])),
+        "next_orientation": text.spell(history["next_turn"]),
+        "preview": text.spell(history["preview"]),
+        "fall_timer": text.only(phase == state.FALLING, text.spell(history["fall_timer"])),
         "das": text.only(shifting, das),
     }
 
@@ -106,7 +107,7 @@ def check(s: State, r: Rules) -> None:
     pose = s.piece * TURNS + s.turn
     if not (r.min_x[pose] <= s.x <= r.max_x[pose] and r.min_y[pose] <= s.y <= r.max_y[pose]):
         raise TetraceError(f"the piece is outside the field, at x {s.x}, y {s.y}")
-    if s.steps_left and (s.phase != records.TALLY or s.heading == records.DROPS):
+    if s.steps_left and (s.phase != state.TALLY or s.heading == state.DROPS):
         raise TetraceError("steps_left must be 0 unless a tally is paying for a clear")
     if s.banked != bank_of(s, r):
         raise TetraceError("banked disagrees with unpaid and steps_left")

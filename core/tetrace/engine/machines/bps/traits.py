@@ -1,7 +1,7 @@
 """What the tools may rely on in the Famicom game."""
 
 from tetrace.engine.contract.traits import NO_LIMIT, Loophole, Movement, Scoring, Traits
-from tetrace.engine.machines.bps.records import Rules
+from tetrace.engine.machines.bps.rules import Rules
 
 STAGES = Loophole("points left in the bank, or a new stage or life", NO_LIMIT, NO_LIMIT)
 

@@ -1,19 +1,19 @@
 """Tetris Friends Marathon, whose program runs on a clock of milliseconds and not on frames."""
 
 from tetrace.engine.contract.machine import Machine
-from tetrace.engine.machines.friends import clock, look, records, scoring, trace, traits
+from tetrace.engine.machines.friends import clock, look, rules, scoring, state, trace, traits
 from tetrace.engine.parts.supply import encode_piece
 
 MACHINE = Machine(
     name="friends",
-    state=records.State,
-    rules=records.Rules,
-    facts=records.FACTS,
+    state=state.State,
+    rules=rules.Rules,
+    facts=rules.FACTS,
     first_row=0,
     seeds=range(1 << 16),
     default_seed=0,
     supplies={"pieces": encode_piece},
-    derive=records.derive,
+    derive=rules.derive,
     start=clock.start,
     step=clock.step,
     row_frames=clock.row_frames,

@@ -17,7 +17,9 @@ from tetrace.engine.machines.friends.piece import (
     top_out,
 )
 from tetrace.engine.machines.friends.randomizer import deal, seed_rng
-from tetrace.engine.machines.friends.records import (
+from tetrace.engine.machines.friends.rules import Rules
+from tetrace.engine.machines.friends.scoring import close_piece, level_index, score_drop, score_rows
+from tetrace.engine.machines.friends.state import (
     ABOVE,
     COLLAPSE,
     ENTRY,
@@ -33,10 +35,8 @@ from tetrace.engine.machines.friends.records import (
     RESTING,
     STEP,
     WIDTH,
-    Rules,
     State,
 )
-from tetrace.engine.machines.friends.scoring import close_piece, level_index, score_drop, score_rows
 from tetrace.engine.parts import srs
 from tetrace.engine.parts.board import land
 from tetrace.engine.parts.buttons import DOWN

@@ -1,7 +1,8 @@
 """The picture of a frame of Tetris Friends, in the guideline's colours."""
 
 from tetrace.engine.contract.scene import Figure, Look, Scene, Tile
-from tetrace.engine.machines.friends.records import NO_PIECE, Rules, State
+from tetrace.engine.machines.friends.rules import Rules
+from tetrace.engine.machines.friends.state import NO_PIECE, State
 from tetrace.engine.parts import colours, previews
 from tetrace.engine.parts.board import cells_of, ghost_cells
 

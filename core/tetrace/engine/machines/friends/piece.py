@@ -2,7 +2,9 @@
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import I, O
-from tetrace.engine.machines.friends.records import (
+from tetrace.engine.machines.friends.rules import Rules
+from tetrace.engine.machines.friends.scoring import score_drop
+from tetrace.engine.machines.friends.state import (
     ENTRY,
     FALLING,
     LAST_KICK,
@@ -12,10 +14,8 @@ from tetrace.engine.machines.friends.records import (
     NO_PIECE,
     RESTING,
     TURNED,
-    Rules,
     State,
 )
-from tetrace.engine.machines.friends.scoring import score_drop
 from tetrace.engine.parts import srs
 from tetrace.engine.parts.board import fits, land, room_below
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, UP, A, B

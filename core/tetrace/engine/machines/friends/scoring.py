@@ -2,7 +2,8 @@
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.moves import MINI_SPIN, MOST_EARLIER_ROWS, Move, accept
-from tetrace.engine.machines.friends.records import COMBOS, HEIGHT, LEVELS, Rules, State
+from tetrace.engine.machines.friends.rules import Rules
+from tetrace.engine.machines.friends.state import COMBOS, HEIGHT, LEVELS, State
 from tetrace.engine.parts import clears
 from tetrace.engine.parts.ledger import WON, Log, count_clear, note, pay_more, reason
 
@@ -35,6 +36,7 @@ def score_rows(s: State, r: Rules, log: Log, rows: int) -> None:
         s.lines += rows
     spin = wide(s.spin) if r.spins else 0
     s.goal -= clears.pay_rows(s, r, log, rows, spin, wide(s.level), False) // CREDIT_POINTS
+    # quirk: full-mini-double
     if spin == MINI_SPIN and rows == 2 and r.mini_points[2] == r.spin_points[2]:
         note(log, MINI_DOUBLE)
 
@@ -51,6 +53,7 @@ def close_piece(s: State, r: Rules, log: Log) -> None:
         s.goal, s.over = 0, 1
         note(log, WON)
         return
+    # quirk: excess-goal-lost
     if s.goal:
         note(log, EXCESS_LOST, -wide(s.goal))
     s.level += 1

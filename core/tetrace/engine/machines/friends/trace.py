@@ -5,24 +5,25 @@ import numpy as np
 from tetrace.engine.compile.records import Records
 from tetrace.engine.contract import columns as text
 from tetrace.engine.contract.common import PIECES
-from tetrace.engine.machines.friends.records import ABOVE, HEIGHT, NO_CHANGE, PHASES, Rules
+from tetrace.engine.machines.friends.rules import Rules
+from tetrace.engine.machines.friends.state import ABOVE, HEIGHT, NO_CHANGE, PHASES
 
 
-def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
+def columns(history: Records, before: Records, r: Rules) -> dict[str, text.Column]:
     """The columns, in their order."""
-    shown = tape["shown"] == 1
-    changed = text.differs(tape["rows"], before["rows"]) | (before["frame"] == 0)
-    changing = (tape["coming"] != NO_CHANGE) & (tape["over"] == 0)
+    shown = history["shown"] == 1
+    changed = text.differs(history["rows"], before["rows"]) | (before["frame"] == 0)
+    changing = (history["coming"] != NO_CHANGE) & (history["over"] == 0)
     return {
-        "phase": text.named(np.where(changing, tape["coming"], tape["phase"]), PHASES),
-        "piece": text.only(shown, text.named(tape["piece"], PIECES)),
-        "cells": text.only(shown, text.piece_cells(tape, r)),
-        "hold": text.named(tape["hold"], [*PIECES, ""]),
-        "next": text.letters(tape["queue"]),
-        **{name: text.spell(tape[name]) for name in ("score", "lines", "level")},
-        "goal": text.spell(np.maximum(tape["goal"], 0)),
-        "combo": text.spell(np.maximum(tape["run"] - 1, 0)),
-        "chain": text.spell(tape["chain"]),
-        "over": text.spell(tape["over"]),
-        "board": text.sparse(changed, tape["rows"][:, : ABOVE + HEIGHT], text.spell_rows),
+        "phase": text.named(np.where(changing, history["coming"], history["phase"]), PHASES),
+        "piece": text.only(shown, text.named(history["piece"], PIECES)),
+        "cells": text.only(shown, text.piece_cells(history, r)),
+        "hold": text.named(history["hold"], [*PIECES, ""]),
+        "next": text.letters(history["queue"]),
+        **{name: text.spell(history[name]) for name in ("score", "lines", "level")},
+        "goal": text.spell(np.maximum(history["goal"], 0)),
+        "combo": text.spell(np.maximum(history["run"] - 1, 0)),
+        "chain": text.spell(history["chain"]),
+        "over": text.spell(history["over"]),
+        "board": text.sparse(changed, history["rows"][:, : ABOVE + HEIGHT], text.spell_rows),
     }

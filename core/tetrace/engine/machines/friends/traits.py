@@ -1,7 +1,7 @@
 """What the tools may rely on in Tetris Friends."""
 
 from tetrace.engine.contract.traits import NO_LIMIT, Loophole, Movement, Scoring, Traits
-from tetrace.engine.machines.friends.records import Rules
+from tetrace.engine.machines.friends.rules import Rules
 
 EXTRAS = Loophole("combos, spins with no rows, or a piece dropped again", gain=NO_LIMIT)
 

@@ -2,7 +2,12 @@
 
 from tetrace.engine.contract import moves
 from tetrace.engine.contract.moves import LIFE_LOST, MOST_EARLIER_ROWS, STAGE_CLEAR, Move
-from tetrace.engine.machines.general import rules
+from tetrace.engine.machines.general.choices import (
+    LevelRule,
+    LineCount,
+    PiecePoints,
+    StageRule,
+)
 from tetrace.engine.machines.general.drops import score_drop, score_soft_rows
 from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.scoring import score_clear
@@ -26,11 +31,11 @@ def _piece_marks(r: Rules) -> dict[str, int]:
         "earlier": r.soft_drop and MOST_EARLIER_ROWS,
         "hard": r.hard_drop and drop,
         "fall": (r.piece_points or r.fall_row_points) and drop,
-        "height": r.piece_points == rules.BY_HEIGHT and drop + 1,
+        "height": r.piece_points == PiecePoints.HEIGHT and drop + 1,
         "hidden": r.preview_penalty and 1,
         "peeked": r.preview_penalty and 1,
-        "timeout": r.levels == rules.LINES_OR_TIMER,
-        "b2b": bool(r.back_to_back or r.line_count == rules.CREDITS),
+        "timeout": r.levels == LevelRule.LINES_OR_TIMER,
+        "b2b": bool(r.back_to_back or r.line_count == LineCount.CREDITS),
         "combo": r.combo_points and clears.MARKS["combo"],
         **dict.fromkeys(("row", "middle", "top"), hot and height),
         "wave": bool(r.cascade or r.avalanche),
@@ -86,7 +91,7 @@ def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
     before, just_won, s.phase = s.score, s.phase == CLEAR, FALLING
     ends = [STAGE_CLEAR] if r.stages else []
     ends += [LIFE_LOST] if r.lives > 1 or r.deferred else []
-    if move.name == STAGE_CLEAR and r.stages == rules.FLASHING_CELLS:
+    if move.name == STAGE_CLEAR and r.stages == StageRule.FLASHING_CELLS:
         whole = int(full_bonus(s, r))
         moves.accept(move, ends=ends, bonus=whole, record=1)
         pay_stage(s, r, log, move.mark("bonus", whole), bool(move.mark("record")))

@@ -10,12 +10,22 @@ import numpy as np
 
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.general import rotation, rules
+from tetrace.engine.machines.general.choices import (
+    Kicks,
+    LockReset,
+    Minis,
+    Rotation,
+    Spawn,
+    StageRule,
+)
 from tetrace.engine.machines.general.kinds import FASTEST
 from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.state import ABOVE, LINKED_ROWS
 from tetrace.engine.parts import board, squares
 from tetrace.engine.parts.buttons import DOWN, SELECT, UP, A, B
 from tetrace.errors import TetraceError
+
+_SPAWNS_ABOVE = (Spawn.ABOVE, Spawn.ABOVE_THEN_DOWN)
 
 
 def derive(r: Rules) -> None:
@@ -44,7 +54,7 @@ def derive(r: Rules) -> None:
 
 
 def _lay_out(r: Any) -> None:
-    shapes = rotation.SHAPES[rules.ROTATIONS.words[r.rotation]]
+    shapes = rotation.SHAPES[Rotation(r.rotation)]
     width = int(r.columns)
     board.lay_out(r, width, int(r.visible_rows), 0 if r.ceiling else ABOVE, shapes)
     r.full_row = (1 << width) - 1
@@ -52,9 +62,9 @@ def _lay_out(r: Any) -> None:
     for piece in range(len(PIECES)):
         turn = 2 * (r.spawn_flipped >> piece & 1)
         ys = [y for _, y in board.cells_of(r, piece, turn)]
-        above = r.spawn >= rules.ABOVE_FIELD
-        r.spawn_y[piece] = -1 - max(ys) if above else r.spawn - min(ys)
-    shifts = rotation.kick_shifts(rules.KICKS.words[r.kicks])
+        top = 1 if r.spawn == Spawn.SECOND_ROW else 0
+        r.spawn_y[piece] = -1 - max(ys) if r.spawn in _SPAWNS_ABOVE else top - min(ys)
+    shifts = rotation.kick_shifts(Kicks(r.kicks))
     r.kick_tests = shifts.shape[-2]
     every = np.broadcast_to(shifts, (len(PIECES), *shifts.shape[-4:])).reshape(-1, r.kick_tests, 2)
     r.kick_x[:, : r.kick_tests], r.kick_y[:, : r.kick_tests] = every[..., 0], every[..., 1]
@@ -77,19 +87,25 @@ def _in_units(rows: int, frames: int, soft_rows: int, soft_frames: int, factor: 
 
 def _conflicts(r: Any) -> Iterator[tuple[Any, str]]:
     """Each combination that cannot work: whether these rules have it, and what to say."""
-    srs_cells = rules.ROTATIONS.words[r.rotation] == "srs"
-    kicks = rules.KICKS.words[r.kicks]
+    srs_cells = r.rotation == Rotation.SRS
+    kicks = Kicks(r.kicks)
     linked = r.squares or r.cascade
-    by_lines = r.stages in (rules.HEIGHT_THEN_LEVEL, rules.LEVEL_THEN_HEIGHT)
-    flashing = r.stages == rules.FLASHING_CELLS
-    yield r.ceiling and r.spawn >= rules.ABOVE_FIELD, "a piece cannot spawn above a ceiling"
+    by_lines = r.stages in (StageRule.HEIGHT_THEN_LEVEL, StageRule.LEVEL_THEN_HEIGHT)
+    flashing = r.stages == StageRule.FLASHING_CELLS
+    yield r.ceiling and r.spawn in _SPAWNS_ABOVE, "a piece cannot spawn above a ceiling"
     yield r.hold and r.preview_switch, "hold and preview_switch both need Select: choose one"
-    yield kicks in ("srs", "second-centre") and not srs_cells, f'{kicks} kicks need rotation "srs"'
+    yield (
+        kicks in (Kicks.SRS, Kicks.SECOND_CENTRE) and not srs_cells,
+        f'{kicks.word} kicks need rotation "srs"',
+    )
     yield r.spins and not srs_cells, 'spins need rotation "srs"'
-    yield r.last_kick and kicks != "srs", 'last_kick needs kicks "srs"'
-    yield r.minis == rules.KICKED and not r.kicks, 'minis "kick" needs kicks'
+    yield r.last_kick and kicks != Kicks.SRS, 'last_kick needs kicks "srs"'
+    yield r.minis == Minis.KICK and not r.kicks, 'minis "kick" needs kicks'
     yield r.mini_points.any() and not r.minis, 'mini_points has no effect while minis is "none"'
-    yield r.lock_reset == rules.ON_KICK and not r.kicks, 'lock_reset "fall-or-kick" needs kicks'
+    yield (
+        r.lock_reset == LockReset.FALL_OR_KICK and not r.kicks,
+        'lock_reset "fall-or-kick" needs kicks',
+    )
     yield (
         linked and (r.columns > squares.STRIDE or r.visible_rows > LINKED_ROWS),
         f"squares and cascade need a field of {squares.STRIDE} by {LINKED_ROWS} at most",

@@ -1,17 +1,14 @@
 """Points for how a piece came down: by the row, and by the piece as in the first games."""
 
 from tetrace.engine.compile.jit import at, inner, wide
-from tetrace.engine.machines.general.levels import pace_of
-from tetrace.engine.machines.general.rules import (
-    BONUS,
-    BONUS_THROUGHOUT,
-    EACH_ROW,
-    LAST_PRESS,
-    QUARTER,
-    ROWS_SPARED,
-    TO_STAGE_END,
-    Rules,
+from tetrace.engine.machines.general.choices import (
+    Deferral,
+    PiecePoints,
+    PreviewPenalty,
+    SoftPoints,
 )
+from tetrace.engine.machines.general.levels import level_index
+from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.scoring import capped, multiplier_of
 from tetrace.engine.machines.general.state import MAX_ROW_COUNT, State
 from tetrace.engine.parts.clears import earn
@@ -31,21 +28,22 @@ def pay_rows(s: State, r: Rules, log: Log, code: int, rows: int, each: int) -> N
     points = rows * each
     if points and r.drops_multiplied:
         points *= capped(r, multiplier_of(s, r))
-    earn(s, log, r.deferred == TO_STAGE_END, code, points, rows, 0)
+    earn(s, log, r.deferred == Deferral.TO_STAGE_END, code, points, rows, 0)
 
 
 @inner
 def score_soft_rows(s: State, r: Rules, log: Log, rows: int) -> None:
     """Count rows of a soft drop as they go by."""
     s.soft_rows = min(s.soft_rows + rows, MAX_ROW_COUNT)
-    if r.soft_points == EACH_ROW:
+    # quirk: live-drop-points
+    if r.soft_points == SoftPoints.EACH_ROW:
         pay_rows(s, r, log, SOFT_DROP, rows, wide(r.soft_row_points))
 
 
 @inner
 def score_drop(s: State, r: Rules, log: Log, height: int) -> None:
     """Pay a piece that has locked. `height` is its top's, from 1, before any hard drop."""
-    if r.soft_points == LAST_PRESS:
+    if r.soft_points == SoftPoints.LAST_PRESS:
         rows = wide(min(s.soft_rows, r.soft_rows_cap) if r.soft_rows_cap else s.soft_rows)
         pay_rows(s, r, log, SOFT_DROP, rows, wide(r.soft_row_points))
     pay_rows(s, r, log, HARD_DROP, wide(s.hard_rows), wide(r.hard_row_points))
@@ -53,15 +51,18 @@ def score_drop(s: State, r: Rules, log: Log, height: int) -> None:
     if not r.piece_points:
         return
 
-    deferred = r.deferred == TO_STAGE_END
-    code, own, extra = HEIGHT, height, wide(r.piece_level_points[at(pace_of(s, r))])
-    if r.piece_points == ROWS_SPARED:
+    deferred = r.deferred == Deferral.TO_STAGE_END
+    code, own, extra = HEIGHT, height, wide(r.piece_level_points[at(level_index(s, r))])
+    if r.piece_points == PiecePoints.ROWS_SPARED:
         code, own = SPARED, max(wide(r.field_height) - 1 - s.fall_rows, 0)
     points = own + extra
     earn(s, log, deferred, code, points, own, extra)
-    if r.preview_penalty == QUARTER and s.preview:  # each part is rounded down on its own
+    # quirk: preview-penalty
+    if (
+        r.preview_penalty == PreviewPenalty.QUARTER and s.preview
+    ):  # each part is rounded down on its own
         earn(s, log, deferred, PREVIEW_CUT, points // 2 + points // 4 - points, 0, 0)
-    elif (r.preview_penalty == BONUS and not s.preview) or (
-        r.preview_penalty == BONUS_THROUGHOUT and not s.previewed
+    elif (r.preview_penalty == PreviewPenalty.BONUS and not s.preview) or (
+        r.preview_penalty == PreviewPenalty.BONUS_THROUGHOUT and not s.previewed
     ):
         earn(s, log, deferred, PREVIEW_BONUS, wide(r.preview_bonus), 0, 0)

@@ -1,15 +1,12 @@
 """A piece's way down: its spawn, gravity and drops, and the moment at which it locks."""
 
 from tetrace.engine.compile.jit import at, inner, rarely, wide
-from tetrace.engine.machines.general.levels import pace_of
-from tetrace.engine.machines.general.rules import (
-    ABOVE_THEN_DOWN,
-    BY_GRAVITY,
-    BY_SOFT_DROP,
-    FAILED_FALL,
-    UNIT,
-    Rules,
+from tetrace.engine.machines.general.choices import (
+    Locking,
+    Spawn,
 )
+from tetrace.engine.machines.general.levels import level_index
+from tetrace.engine.machines.general.rules import BY_GRAVITY, BY_SOFT_DROP, UNIT, Rules
 from tetrace.engine.machines.general.state import ABOVE, FALLING, MAX_DELAY, MAX_ROWS, NEVER, State
 from tetrace.engine.parts.board import fits, room_below
 
@@ -18,8 +15,8 @@ ALL_THE_WAY = ABOVE + MAX_ROWS
 
 @inner
 def row_frames(s: State, r: Rules) -> int:
-    pace = at(pace_of(s, r))
-    return r.speeds[pace, UNIT] // r.speeds[pace, BY_GRAVITY]
+    index = at(level_index(s, r))
+    return r.speeds[index, UNIT] // r.speeds[index, BY_GRAVITY]
 
 
 @inner
@@ -37,11 +34,11 @@ def spawn(s: State, r: Rules) -> bool:
     s.phase = FALLING
     s.shown, s.active = 1, 0
     if s.level_due == NEVER:  # after a rise, the level's timer waits for a piece
-        s.level_due = s.frame + r.level_frames[at(pace_of(s, r))]
+        s.level_due = s.frame + r.level_frames[at(level_index(s, r))]
     if not fits(s, r, wide(s.turn), wide(s.x), wide(s.y)):
         return False
     s.grounded = is_grounded(s, r)
-    if r.spawn == ABOVE_THEN_DOWN and not s.grounded:
+    if r.spawn == Spawn.ABOVE_THEN_DOWN and not s.grounded:
         s.y += 1
         s.grounded = is_grounded(s, r)
     s.lowest, s.active = s.y, 1
@@ -49,10 +46,10 @@ def spawn(s: State, r: Rules) -> bool:
 
 
 @inner
-def rows_due(s: State, r: Rules, pace: int, soft: bool, tapped: bool) -> int:
+def rows_due(s: State, r: Rules, index: int, soft: bool, tapped: bool) -> int:
     """How far gravity, or the soft drop, takes the piece on this frame."""
-    unit = r.speeds[at(pace), UNIT]
-    speed = r.speeds[at(pace), at(BY_SOFT_DROP if soft else BY_GRAVITY)]
+    unit = r.speeds[at(index), UNIT]
+    speed = r.speeds[at(index), at(BY_SOFT_DROP if soft else BY_GRAVITY)]
     if rarely(s.hang):
         s.hang -= 1
         if not soft:
@@ -80,13 +77,13 @@ def descend(s: State, r: Rules, rows: int) -> int:
 
 
 @inner
-def locks_now(s: State, r: Rules, pace: int, soft: bool, stopped: bool) -> bool:
+def locks_now(s: State, r: Rules, index: int, soft: bool, stopped: bool) -> bool:
     """For a piece on the ground. `stopped` says that a fall was due and could not be made."""
-    if r.locking == FAILED_FALL:
+    if r.locking == Locking.FAILED_FALL:
         return stopped
     s.fall = 0
     s.moves = max(s.moves, 1)
     s.rested = min(s.rested + (r.down_lock_factor if soft else 1), MAX_DELAY)
     if soft and r.down_locks:
         return True
-    return s.rested >= r.lock_delay[at(pace)] or 0 < r.lock_moves < s.moves
+    return s.rested >= r.lock_delay[at(index)] or 0 < r.lock_moves < s.moves

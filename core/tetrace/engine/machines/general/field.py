@@ -3,7 +3,10 @@
 from tetrace.engine.compile.jit import at, inner, seldom, wide
 from tetrace.engine.contract.common import T
 from tetrace.engine.contract.moves import FULL_SPIN, MINI_SPIN, NO_SPIN
-from tetrace.engine.machines.general.rules import FRONT_CORNERS, KICKED, Rules
+from tetrace.engine.machines.general.choices import (
+    Minis,
+)
+from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.state import COLOUR_BITS, FLASHING, State
 from tetrace.engine.parts import squares, srs
 from tetrace.engine.parts.board import PIECE_ROWS, piece_row, top_row
@@ -28,9 +31,9 @@ def spin_of(s: State, r: Rules) -> int:
         return NO_SPIN
     last_kick = 1 if r.last_kick and s.kick == srs.TESTS else 0
     spin = srs.t_spin(s, r, wide(r.spin_walls), last_kick)
-    if spin == NO_SPIN or r.minis == FRONT_CORNERS:
+    if spin == NO_SPIN or r.minis == Minis.FRONT_CORNERS:
         return spin
-    return MINI_SPIN if r.minis == KICKED and s.kick > 1 else FULL_SPIN
+    return MINI_SPIN if r.minis == Minis.KICK and s.kick > 1 else FULL_SPIN
 
 
 @inner

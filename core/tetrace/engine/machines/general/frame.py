@@ -6,6 +6,12 @@ Each large part is called from one place here, because every call is inlined.
 from tetrace.engine.compile.jit import at, inner, rarely, wide
 from tetrace.engine.contract.moves import NO_SPIN
 from tetrace.engine.machines.general import field
+from tetrace.engine.machines.general.choices import (
+    HeldTurn,
+    LevelRule,
+    LockOut,
+    StageRule,
+)
 from tetrace.engine.machines.general.drops import score_drop, score_soft_rows
 from tetrace.engine.machines.general.falling import (
     ALL_THE_WAY,
@@ -15,18 +21,16 @@ from tetrace.engine.machines.general.falling import (
     rows_due,
     spawn,
 )
-from tetrace.engine.machines.general.levels import level_by_total, pace_of
-from tetrace.engine.machines.general.randomizers import draw, seed_rng
-from tetrace.engine.machines.general.rules import (
-    BY_GRAVITY,
-    BY_SOFT_DROP,
-    FLASHING_CELLS,
-    PARTLY_ABOVE,
-    RETRIES,
-    TOTAL,
-    WHOLLY_ABOVE,
-    Rules,
+from tetrace.engine.machines.general.levels import level_by_total, level_index
+from tetrace.engine.machines.general.movement import (
+    REPEAT,
+    read_shift,
+    read_turn,
+    shift,
+    turn,
 )
+from tetrace.engine.machines.general.randomizers import draw, seed_rng
+from tetrace.engine.machines.general.rules import BY_GRAVITY, BY_SOFT_DROP, Rules
 from tetrace.engine.machines.general.scoring import score_clear
 from tetrace.engine.machines.general.stages import bonus_left, conclude, lay_field, pay_stage
 from tetrace.engine.machines.general.state import (
@@ -41,13 +45,6 @@ from tetrace.engine.machines.general.state import (
     TIME_UP,
     TOPPED_OUT,
     State,
-)
-from tetrace.engine.machines.general.steering import (
-    REPEAT,
-    read_shift,
-    read_turn,
-    shift,
-    turn,
 )
 from tetrace.engine.parts import squares
 from tetrace.engine.parts.board import land, top_row
@@ -64,14 +61,14 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
     s.hold, s.may_hold, s.preview, s.das = NO_PIECE, 1, r.preview, r.das_delay
     s.lives, s.height, s.stage = r.lives, r.height, r.stage
     s.level_due, s.deadline = NEVER, r.time_limit - 1 if r.time_limit else NEVER
-    if r.levels == TOTAL and s.level == r.first_level:  # lines were given, but no level
+    if r.levels == LevelRule.TOTAL and s.level == r.first_level:  # lines were given, but no level
         s.level = min(level_by_total(r, wide(s.lines)), r.highest_level)
     if s.level == r.first_level and s.lines < r.level_lines:  # no rise yet, so they all count
         s.progress = s.lines
-    if r.stages == FLASHING_CELLS:
+    if r.stages == StageRule.FLASHING_CELLS:
         for row in range(r.field_height):
             s.layout[at(row)] = s.rows[at(r.hidden_rows + row)]
-    if r.stages == FLASHING_CELLS or (r.stages and field.is_empty(s)):
+    if r.stages == StageRule.FLASHING_CELLS or (r.stages and field.is_empty(s)):
         lay_field(s, r)
     elif r.linked:
         squares.adopt_rows(s, r, squares.GARBAGE)
@@ -84,7 +81,7 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
 @inner
 def control(s: State, r: Rules, keys: int, pressed: int, shifting: int, log: Log) -> bool:
     """One frame of a piece in play. Returns whether it locks."""
-    pace = pace_of(s, r)
+    index = level_index(s, r)
     hard = soft = tapped = False
     if keys & (r.soft_button | r.hard_button):
         hard, tapped = (pressed & r.hard_button) != 0, (pressed & r.soft_button) != 0
@@ -98,10 +95,10 @@ def control(s: State, r: Rules, keys: int, pressed: int, shifting: int, log: Log
     if rarely(s.turning | shifting) and not hard:
         moved = s.turning != 0 and turn(s, r)
         if shifting:
-            moved |= shift(s, r, shifting == REPEAT, pace)
+            moved |= shift(s, r, shifting == REPEAT, index)
         if moved:
             s.grounded = is_grounded(s, r)
-    due = ALL_THE_WAY if hard else rows_due(s, r, pace, soft, tapped)
+    due = ALL_THE_WAY if hard else rows_due(s, r, index, soft, tapped)
     if not due | s.grounded:  # the commonest frame ends here
         return False
     fallen = descend(s, r, due)
@@ -110,29 +107,29 @@ def control(s: State, r: Rules, keys: int, pressed: int, shifting: int, log: Log
         return True
 
     if fallen:
-        faster = r.speeds[at(pace), BY_SOFT_DROP] > r.speeds[at(pace), BY_GRAVITY]
+        faster = r.speeds[at(index), BY_SOFT_DROP] > r.speeds[at(index), BY_GRAVITY]
         if soft and (faster or not r.soft_points_need_speed):
             score_soft_rows(s, r, log, fallen)
         else:
             s.fall_rows = min(s.fall_rows + fallen, MAX_ROW_COUNT)
     if s.y > s.lowest:
         s.lowest, s.moves = s.y, 0
-    return s.grounded != 0 and locks_now(s, r, pace, soft, due > 0 and not fallen)
+    return s.grounded != 0 and locks_now(s, r, index, soft, due > 0 and not fallen)
 
 
 @inner
 def locks_out(s: State, r: Rules) -> bool:
     """Whether the piece has locked too high."""
     top = top_row(s, r) - r.hidden_rows
-    if r.lock_out == WHOLLY_ABOVE:
+    if r.lock_out == LockOut.WHOLLY_ABOVE:
         return top + squares.piece_height(s, r) <= 0
-    return r.lock_out == PARTLY_ABOVE and top < 0
+    return r.lock_out == LockOut.PARTLY_ABOVE and top < 0
 
 
 @inner
 def begin_wait(s: State, r: Rules, cleared: bool) -> None:
     s.phase = CLEAR if cleared else ENTRY
-    s.wait = r.clear_delay if cleared else r.entry_delay[at(pace_of(s, r))]
+    s.wait = r.clear_delay if cleared else r.entry_delay[at(level_index(s, r))]
 
 
 @inner
@@ -183,7 +180,7 @@ def read_buttons(s: State, r: Rules, keys: int, pressed: int, in_control: bool) 
     """What is read in every phase. Returns the shift that is asked for."""
     if rarely(pressed | (keys | s.buttons) & r.timed_buttons):
         read_turn(s, r, keys, pressed)
-        if not in_control and r.held_turn != RETRIES and not r.entry_turns:
+        if not in_control and r.held_turn != HeldTurn.RETRIES and not r.entry_turns:
             s.turning = 0
         if r.soft_drop_das:
             left = max(s.down_wait - 1, 0) if keys & DOWN else 0
@@ -211,14 +208,14 @@ def settle(s: State, r: Rules, log: Log, locking: bool) -> int:
     full, gold, silver = field.full_rows(s, r), 0, 0
     perfect = flashed = False
     if rarely(full):
-        flashed = r.stages == FLASHING_CELLS and field.flashes(s)
+        flashed = r.stages == StageRule.FLASHING_CELLS and field.flashes(s)
         if r.linked:
             gold, silver = field.remove_linked_rows(s, r, full, shaken)
         else:
             field.remove_rows(s, r, full)
         perfect = field.is_empty(s)
         s.meter_began += r.clear_delay  # the garbage meter stands still meanwhile
-    elif r.rising_garbage and s.frame + 1 - s.meter_began >= r.rise_frames[at(pace_of(s, r))]:
+    elif r.rising_garbage and s.frame + 1 - s.meter_began >= r.rise_frames[at(level_index(s, r))]:
         field.raise_row(s, r)
         s.meter_began = s.frame + 1
     outcome = score_clear(s, r, log, full, spin, gold, silver, perfect)
@@ -248,4 +245,5 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
             begin_wait(s, r, False)
         conclude(s, r, log, outcome if outcome else TIME_UP)
     if rarely(s.score != before):
+        # quirk: score-cap
         cap_score(s, log, r.last_score, before)

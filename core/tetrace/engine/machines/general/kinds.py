@@ -6,7 +6,8 @@ from typing import Any
 
 from tetrace.engine.compile.records import Int
 from tetrace.engine.contract.common import PIECES
-from tetrace.engine.contract.schema import Kind, Table
+from tetrace.engine.contract.schema import Choice, Kind, Table
+from tetrace.engine.machines.general.choices import Word
 from tetrace.engine.parts.board import MAX_WIDTH, ROW_MASK
 from tetrace.engine.parts.supply import piece_number
 from tetrace.errors import TetraceError, error_context, quote, require_int
@@ -17,6 +18,13 @@ FINEST = 10**8  # the largest numerator or denominator: two speeds then share a 
 PATTERN_ROWS = 64
 
 _ROWS_A_FRAME = re.compile(r"(\d{1,9}(?:\.\d{1,9})?)(?:/([1-9]\d{0,8}))? ?G", re.ASCII | re.I)
+
+
+class OneOf(Choice):
+    """One of the words of an enum, stored as its member's number."""
+
+    def __init__(self, words: type[Word]) -> None:
+        super().__init__(*(member.word for member in words))
 
 
 class ByLevel(Table):

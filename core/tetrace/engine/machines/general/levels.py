@@ -1,25 +1,18 @@
 """The line counter, and the rules by which a level rises."""
 
 from tetrace.engine.compile.jit import at, inner, wide
-from tetrace.engine.machines.general.kinds import LEVELS
-from tetrace.engine.machines.general.rules import (
-    AS_POINTS,
-    CREDITS,
-    EVERY,
-    GOAL,
-    LINES_OR_TIMER,
-    MAX_LINES,
-    TOTAL,
-    TOTAL_BCD,
-    TRUE_ROWS,
-    Rules,
+from tetrace.engine.machines.general.choices import (
+    LevelRule,
+    LineCount,
 )
+from tetrace.engine.machines.general.kinds import LEVELS
+from tetrace.engine.machines.general.rules import MAX_LINES, Rules
 from tetrace.engine.machines.general.state import GAME_WON, NEVER, NOTHING, STAGE_WON, State
 from tetrace.engine.parts.clears import TETRIS
 
 
 @inner
-def pace_of(s: State, r: Rules) -> int:
+def level_index(s: State, r: Rules) -> int:
     """The level's place in a table."""
     return min((wide(s.level) - r.first_level) & 0xFFFFFFFF, LEVELS - 1)  # never negative
 
@@ -48,30 +41,32 @@ def set_level(s: State, r: Rules, level: int) -> None:
 @inner
 def count_lines(s: State, r: Rules, rows: int, value: int) -> int:
     """Count a lock that was worth `value` before any multiplier. Returns what that brings about."""
-    if r.line_count == TRUE_ROWS:
+    if r.line_count == LineCount.ROWS:
         credit = rows
-    elif r.line_count == CREDITS:
+    elif r.line_count == LineCount.CREDITS:
         credit = wide(r.line_credits[at(clear_kind(s, rows))]) if rows else 0
     else:
-        credit = value if r.line_count == AS_POINTS else value // 100
-    if not credit and r.levels != LINES_OR_TIMER:
+        credit = value if r.line_count == LineCount.POINTS else value // 100
+    if not credit and r.levels != LevelRule.LINES_OR_TIMER:
         return NOTHING
 
     before, level = wide(s.lines), wide(s.level)
     lines = min(before + credit, r.last_line)
     s.lines, s.progress = lines, min(wide(s.progress) + credit, MAX_LINES)
-    if r.levels == TOTAL:
+    if r.levels == LevelRule.TOTAL:
         level = max(level, level_by_total(r, lines))
-    elif r.levels == TOTAL_BCD:  # the tens are read as two hex digits, so 100 lines are worth 16
+    elif (
+        r.levels == LevelRule.TOTAL_BCD
+    ):  # the tens are read as two hex digits, so 100 lines are worth 16
         earned = r.first_level + lines // 100 * 16 + lines // 10 % 10
         level += 1 if lines // 10 > before // 10 and level < earned else 0
-    elif r.levels == EVERY:
+    elif r.levels == LevelRule.EVERY:
         level += lines // r.level_lines - before // r.level_lines
-    elif r.levels == GOAL:
+    elif r.levels == LevelRule.GOAL:
         level += 1 if s.progress >= (level - r.first_level + 1) * r.level_lines else 0
         if level > r.highest_level:
             return GAME_WON
-    elif r.levels == LINES_OR_TIMER:
+    elif r.levels == LevelRule.LINES_OR_TIMER:
         late = not rows and s.frame + 1 >= s.level_due
         level += 1 if late or s.progress >= r.level_lines else 0
     if s.level < min(level, r.highest_level):

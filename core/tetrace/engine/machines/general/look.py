@@ -6,7 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetrace.engine.contract.scene import Colour, Figure, Look, Scene, Style, Tile
-from tetrace.engine.machines.general import rules
+from tetrace.engine.machines.general.choices import (
+    LineCount,
+    Palette,
+    StageRule,
+)
 from tetrace.engine.machines.general.randomizers import draw
 from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.stages import bonus_left
@@ -36,28 +40,28 @@ def _look(frame: str, styles: tuple[Style, ...], pieces: str, accent: str = "") 
 
 
 LOOKS = {
-    "modern": _look(
+    Palette.MODERN: _look(
         "1B1F2E 0A0C14 56608A F0F2FA",
         ("bevel",),
         "A044C8 3060E0 E03838 F0C820 48C040 F08820 28C0E0 787C88",
     ),
-    "terminal": _look("020A04 020A04 1E9C3C 46F070", ("brackets",), "020A04 " * 8, "46F070"),
-    "cga": _look(
+    Palette.TERMINAL: _look("020A04 020A04 1E9C3C 46F070", ("brackets",), "020A04 " * 8, "46F070"),
+    Palette.CGA: _look(
         "0000AA 000000 55FFFF FFFFFF",
         ("flat",),
         "AA5500 AAAAAA 00AAAA 5555FF 00AA00 AA00AA AA0000 555555",
     ),
-    "arcade": _look(
+    Palette.ARCADE: _look(
         "23406A 000010 B8BCC8 FFFFFF",
         ("bevel",),
         "10B8C8 2040E8 20B020 E0C800 C828C8 F08000 E01818 808890",
     ),
-    "famicom": _look(
+    Palette.FAMICOM: _look(
         "4A2418 000000 E8B070 FFFFFF",
         ("shine",),
         "00A8A8 2858F0 38A800 E8B800 C838B8 F07818 D82800 909090",
     ),
-    "handheld": _look(
+    Palette.HANDHELD: _look(
         "78A8C8 F8F0D0 384868 202030",
         ("dot", "ring", "checks", "frame", "stripes"),
         "F8D030 58A0F8 F87858 F8F8F8 68D058 E878D8 F8A030 A8A8A8",
@@ -85,7 +89,7 @@ def _figure(r: Rules, piece: int) -> Figure:
 
 def _previews(s: Any, r: Rules) -> tuple[Figure | None, ...]:
     """Only `next` is drawn already; the others come from a copy of the generator."""
-    twin = np.frombuffer(bytearray(s.tobytes()), s.dtype)[0]
+    twin = s.copy()
     figures: list[Figure | None] = [_figure(r, s.next)]
     for _ in range(r.previews - 1):
         piece = draw(twin, r)
@@ -94,12 +98,12 @@ def _previews(s: Any, r: Rules) -> tuple[Figure | None, ...]:
 
 
 def _counters(s: State, r: Rules) -> dict[str, str]:
-    flashing = r.stages == rules.FLASHING_CELLS
+    flashing = r.stages == StageRule.FLASHING_CELLS
     counters = {
         "SCORE": s.score % 1000 if r.score_rolls_over else s.score,
         "THOUSANDS": s.score // 1000 if r.score_rolls_over else None,
         "BANK": s.banked if r.deferred else None,
-        "LINES": None if r.line_count == rules.AS_POINTS and not r.multiplier else s.lines,
+        "LINES": None if r.line_count == LineCount.POINTS and not r.multiplier else s.lines,
         "LEVEL": s.level if r.level_count != 1 else None,
         "HEIGHT": s.height if r.stage_lines else None,
         "STAGE": s.stage if flashing else None,
@@ -114,7 +118,7 @@ def scene(s: State, r: Rules) -> Scene:
     """The frame's picture."""
     piece = Figure(board.cells_of(r, s.piece, s.turn, s.x, s.y), int(s.piece) + 1)
     return Scene(
-        look=LOOKS[rules.LOOKS.words[r.look]],
+        look=LOOKS[Palette(r.look)],
         field=_field(s, r),
         piece=piece if s.shown else None,
         previews=_previews(s, r),

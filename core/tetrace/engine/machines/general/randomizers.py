@@ -2,14 +2,10 @@
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import I, J, L, O, S, T, Z
-from tetrace.engine.machines.general.rules import (
-    BAG,
-    BY_ABSENCE,
-    NEVER_THREE,
-    ONE_REROLL,
-    SEGA,
-    Rules,
+from tetrace.engine.machines.general.choices import (
+    Randomizer,
 )
+from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.state import NO_PIECE, State
 from tetrace.engine.parts import rng
 from tetrace.engine.parts.supply import PIECE_LIST, take
@@ -33,7 +29,7 @@ def seed_rng(s: State, r: Rules, seed: int) -> None:
     """Set the generators up."""
     s.rng = rng.scramble(seed)
     s.garbage_rng = s.rng ^ rng.MASK
-    if r.randomizer == SEGA:
+    if r.randomizer == Randomizer.SEGA:
         s.rng = seed if seed else r.power_on_seed
         if r.seed_spliced:
             s.rng = s.rng & ~HALF | sega_step(s.rng) >> 16
@@ -47,7 +43,7 @@ def draw_weighted(s: State, r: Rules, bits: int) -> int:
     for piece in range(KINDS):
         total += wide(s.weights[piece])
     if total == 0:
-        each = wide(r.bag_copies) if r.randomizer == BAG else KINDS - 1
+        each = wide(r.bag_copies) if r.randomizer == Randomizer.BAG else KINDS - 1
         total = each * KINDS
         for piece in range(KINDS):
             s.weights[piece] = each
@@ -55,7 +51,7 @@ def draw_weighted(s: State, r: Rules, bits: int) -> int:
     for piece in range(KINDS - 1):  # with no branch, which would be guessed wrong
         lot -= wide(s.weights[piece])
         chosen += 1 + (lot >> 63)
-    if r.randomizer == BAG:
+    if r.randomizer == Randomizer.BAG:
         s.weights[at(chosen)] -= 1
     else:
         for piece in range(KINDS):
@@ -69,7 +65,7 @@ def draw(s: State, r: Rules) -> int:
     """The piece that follows those drawn so far."""
     if r.supplied[PIECE_LIST]:
         return take(s, r, PIECE_LIST)
-    if r.randomizer == SEGA:
+    if r.randomizer == Randomizer.SEGA:
         if s.drawn >= r.sequence_length:
             s.rng, s.drawn = s.origin, 0
         s.rng = sega_step(s.rng)
@@ -78,13 +74,13 @@ def draw(s: State, r: Rules) -> int:
 
     s.rng = rng.next_state(s.rng)
     bits = rng.scramble(s.rng)
-    if r.randomizer == BAG or r.randomizer == BY_ABSENCE:
+    if r.randomizer == Randomizer.BAG or r.randomizer == Randomizer.BY_ABSENCE:
         return draw_weighted(s, r, bits)
     piece = bits * KINDS >> 32
-    if r.randomizer == ONE_REROLL:  # the lowest bits are the first try, and 7 is a miss
+    if r.randomizer == Randomizer.ONE_REROLL:  # the lowest bits are the first try, and 7 is a miss
         if (bits & 7) != NO_PIECE and (bits & 7) != s.last_drawn:
             piece = bits & 7
-    elif r.randomizer == NEVER_THREE and s.repeated:
+    elif r.randomizer == Randomizer.NEVER_THREE and s.repeated:
         piece = (s.last_drawn + 1 + (bits * (KINDS - 1) >> 32)) % KINDS
     s.repeated = 1 if piece == s.last_drawn else 0
     s.last_drawn = piece

@@ -7,6 +7,10 @@ from numpy.typing import NDArray
 
 from tetrace.engine.contract.common import TURNS
 from tetrace.engine.contract.scene import Cell
+from tetrace.engine.machines.general.choices import (
+    Kicks,
+    Rotation,
+)
 from tetrace.engine.parts import srs
 from tetrace.engine.parts.board import drawn
 
@@ -46,32 +50,32 @@ _LEFT_HANDED = _shapes(
 )
 _ONE_FLAT_SIDE = {letter: [srs.SHAPES[letter][turn] for turn in (2, 1, 2, 3)] for letter in "ISZ"}
 
-SHAPES: dict[str, Shapes] = {
-    "srs": srs.SHAPES,
-    "sega": _SEGA,
-    "holobyte": {**_SEGA, **_shapes(S="/.##/##. .#./.##/..#")},
-    "original": _ORIGINAL,
-    "nintendo-right": {**_ORIGINAL, **_shapes(I="//#### ..#/..#/..#/..#")},
-    "nintendo-left": _LEFT_HANDED,
-    "dtet": {**_SEGA, **_ONE_FLAT_SIDE},
+SHAPES: dict[Rotation, Shapes] = {
+    Rotation.SRS: srs.SHAPES,
+    Rotation.SEGA: _SEGA,
+    Rotation.HOLOBYTE: {**_SEGA, **_shapes(S="/.##/##. .#./.##/..#")},
+    Rotation.ORIGINAL: _ORIGINAL,
+    Rotation.NINTENDO_RIGHT: {**_ORIGINAL, **_shapes(I="//#### ..#/..#/..#/..#")},
+    Rotation.NINTENDO_LEFT: _LEFT_HANDED,
+    Rotation.DTET: {**_SEGA, **_ONE_FLAT_SIDE},
 }
 
 # Clockwise, after the plain turn; anticlockwise mirrors them. Offsets are right and down.
 _MIRRORED = {
-    "none": (),
-    "sideways": ((1, 0), (-1, 0)),
-    "sideways-then-down": ((1, 0), (-1, 0), (0, 1), (1, 1), (-1, 1)),
+    Kicks.NONE: (),
+    Kicks.SIDEWAYS: ((1, 0), (-1, 0)),
+    Kicks.SIDEWAYS_THEN_DOWN: ((1, 0), (-1, 0), (0, 1), (1, 1), (-1, 1)),
 }
 # By the orientation before the turn: clockwise, anticlockwise.
 _SECOND_CENTRE = (((-1, -1), (1, -1)), ((1, -1), (1, 1)), ((1, 1), (-1, 1)), ((-1, 1), (-1, -1)))
-MOST_TESTS = 1 + len(_MIRRORED["sideways-then-down"])
+MOST_TESTS = 1 + len(_MIRRORED[Kicks.SIDEWAYS_THEN_DOWN])
 
 
-def kick_shifts(kicks: str) -> NDArray[np.int8]:
+def kick_shifts(kicks: Kicks) -> NDArray[np.int8]:
     """The shifts that a turn tries, by piece (if they differ), orientation, direction and test."""
-    if kicks == "srs":
+    if kicks == Kicks.SRS:
         return srs.KICKS
-    if kicks == "second-centre":
+    if kicks == Kicks.SECOND_CENTRE:
         return np.array([[[(0, 0), shift] for shift in both] for both in _SECOND_CENTRE], np.int8)
     clockwise = [(0, 0), *_MIRRORED[kicks]]
     return np.array([[clockwise, [(-x, y) for x, y in clockwise]]] * TURNS, np.int8)

@@ -13,14 +13,35 @@ from tetrace.engine.contract.schema import (
     RANDOMIZER,
     SCORING,
     TIMING,
-    Choice,
     Flag,
     Kind,
     Number,
     Rule,
     Table,
 )
-from tetrace.engine.machines.general.kinds import LEVELS, ByLevel, Holes, Letters, Speed
+from tetrace.engine.machines.general.choices import (
+    Deferral,
+    HeldTurn,
+    Kicks,
+    LevelRule,
+    LineCount,
+    Locking,
+    LockOut,
+    LockReset,
+    Minis,
+    Multiplier,
+    Palette,
+    PerfectClear,
+    PiecePoints,
+    PreviewPenalty,
+    Randomizer,
+    Rotation,
+    SoftDrop,
+    SoftPoints,
+    Spawn,
+    StageRule,
+)
+from tetrace.engine.machines.general.kinds import LEVELS, ByLevel, Holes, Letters, OneOf, Speed
 from tetrace.engine.machines.general.rotation import MOST_TESTS
 from tetrace.engine.machines.general.state import HEIGHTS, MAX_DELAY, MAX_ROWS, MAX_STAGES
 from tetrace.engine.parts import clears, rng
@@ -36,44 +57,6 @@ FLAG = Flag()
 DELAY, PAUSE = Number(1, MAX_DELAY), Number(0, MAX_DELAY)
 FRAMES, LINES = Number(0, MAX_FRAMES), Number(1, 9999)
 ROW_POINTS = Number(0, 9999)
-
-ROTATIONS = Choice("srs", "sega", "holobyte", "original", "nintendo-right", "nintendo-left", "dtet")
-KICKS = Choice("none", "srs", "sideways", "sideways-then-down", "second-centre")
-SPAWNS = Choice("top-row", "second-row", "above", "above-then-down")
-TOP_ROW, SECOND_ROW, ABOVE_FIELD, ABOVE_THEN_DOWN = range(4)
-HELD_TURNS = Choice("nothing", "repeats", "retries")
-REPEATS, RETRIES = 1, 2
-SOFT_DROPS = Choice("none", "speed", "factor")
-SOFT_SPEED, SOFT_FACTOR = 1, 2
-LOCKINGS = Choice("failed-fall", "delay")
-FAILED_FALL, AFTER_DELAY = range(2)
-LOCK_RESETS = Choice("fall", "fall-or-kick", "any-move")
-ON_KICK, ON_MOVE = 1, 2
-LOCK_OUTS = Choice("never", "partly-above", "wholly-above")
-PARTLY_ABOVE, WHOLLY_ABOVE = 1, 2
-RANDOMIZERS = Choice("uniform", "one-reroll", "never-three", "bag", "by-absence", "sega")
-UNIFORM, ONE_REROLL, NEVER_THREE, BAG, BY_ABSENCE, SEGA = range(6)
-LINE_COUNTS = Choice("rows", "credits", "points", "hundreds")
-TRUE_ROWS, CREDITS, AS_POINTS, HUNDREDS = range(4)
-LEVEL_RULES = Choice("fixed", "total", "total-bcd", "every", "goal", "lines-or-timer")
-FIXED, TOTAL, TOTAL_BCD, EVERY, GOAL, LINES_OR_TIMER = range(6)
-MULTIPLIERS = Choice("none", "level", "table")
-BY_LEVEL, BY_TABLE = 1, 2
-MINI_RULES = Choice("none", "front-corners", "kick")
-NO_MINIS, FRONT_CORNERS, KICKED = range(3)
-PERFECT_CLEARS = Choice("none", "factor", "flat", "multiplied")
-BY_FACTOR, FLAT, MULTIPLIED = 1, 2, 3
-DEFERRALS = Choice("never", "to-stage-end", "to-combo-end")
-TO_STAGE_END, TO_COMBO_END = 1, 2
-SOFT_POINTS = Choice("none", "each-row", "last-press")
-EACH_ROW, LAST_PRESS = 1, 2
-PIECE_POINTS = Choice("none", "rows-spared", "height")
-ROWS_SPARED, BY_HEIGHT = 1, 2
-PENALTIES = Choice("none", "bonus", "bonus-throughout", "quarter")
-BONUS, BONUS_THROUGHOUT, QUARTER = 1, 2, 3
-STAGES = Choice("none", "height-then-level", "level-then-height", "flashing-cells")
-HEIGHT_THEN_LEVEL, LEVEL_THEN_HEIGHT, FLASHING_CELLS = 1, 2, 3
-LOOKS = Choice("modern", "terminal", "cga", "arcade", "famicom", "handheld")
 
 FACTS = {"frame_order": Rule(TIMING, None, "Hold; hard drop; turn; shift; gravity; lock")}
 
@@ -100,8 +83,10 @@ class Field(Protocol):
     columns: Annotated[int, timing(Number(4, MAX_WIDTH), "The field's width", 10)]
     visible_rows: Annotated[int, timing(Number(4, MAX_ROWS), "The field's height", 20)]
     ceiling: Annotated[int, timing(FLAG, "Nothing can reach above the top row", False)]
-    spawn: Annotated[int, timing(SPAWNS, "Where a new piece appears")]
-    lock_out: Annotated[int, timing(LOCK_OUTS, "Where a lock tops out", "never", ceiling=False)]
+    spawn: Annotated[int, timing(OneOf(Spawn), "Where a new piece appears")]
+    lock_out: Annotated[
+        int, timing(OneOf(LockOut), "Where a lock tops out", "never", ceiling=False)
+    ]
     hold: Annotated[int, timing(FLAG, "Select holds a piece", False)]
     preview_switch: Annotated[int, timing(FLAG, "Select hides and shows the preview", False)]
     preview: Annotated[int, option(FLAG, "The preview starts switched on", True)]
@@ -110,11 +95,11 @@ class Field(Protocol):
 class Movement(Protocol):
     """Turning and shifting."""
 
-    rotation: Annotated[int, timing(ROTATIONS, "The cells of each piece in each orientation")]
+    rotation: Annotated[int, timing(OneOf(Rotation), "The cells of each piece in each orientation")]
     spawn_flipped: Annotated[int, timing(Letters(), "Pieces that appear half turned", "")]
-    kicks: Annotated[int, timing(KICKS, "The shifts that a blocked turn tries", "none")]
+    kicks: Annotated[int, timing(OneOf(Kicks), "The shifts that a blocked turn tries", "none")]
     clockwise: Annotated[int, timing(FLAG, "A turns clockwise; if not, both turn back", True)]
-    held_turn: Annotated[int, timing(HELD_TURNS, "What a held turn button does", "nothing")]
+    held_turn: Annotated[int, timing(OneOf(HeldTurn), "What a held turn button does", "nothing")]
     entry_turns: Annotated[int, timing(FLAG, "Turns pressed between pieces count", False)]
     das_delay: Annotated[int, timing(DELAY, "Frames before a held direction repeats")]
     das_repeat: Annotated[Ints, timing(ByLevel(PAUSE), "Frames between repeats; 0 is instant")]
@@ -127,7 +112,7 @@ class Falling(Protocol):
     gravity: Annotated[Ints, timing(ByLevel(Speed()), 'Frames a row, or rows a frame as "2G"')]
     gravity_delay: Annotated[int, timing(PAUSE, "Frames before gravity acts on a piece", 0)]
     hard_drop: Annotated[int, timing(FLAG, "Up drops the piece and locks it", False)]
-    soft_drop: Annotated[int, timing(SOFT_DROPS, "How Down hurries the piece", "none")]
+    soft_drop: Annotated[int, timing(OneOf(SoftDrop), "How Down hurries the piece", "none")]
     soft_drop_speed: Annotated[
         Ints,
         timing(
@@ -143,11 +128,13 @@ class Falling(Protocol):
     soft_drop_das: Annotated[
         int, timing(FLAG, "Down moves one row, then waits for das_delay", False, soft_drop=_SOFT)
     ]
-    locking: Annotated[int, timing(LOCKINGS, "What locks a piece that has landed")]
+    locking: Annotated[int, timing(OneOf(Locking), "What locks a piece that has landed")]
     lock_delay: Annotated[
         Ints, timing(ByLevel(DELAY), "Frames on the ground, the landing included", locking="delay")
     ]
-    lock_reset: Annotated[int, timing(LOCK_RESETS, "What restarts the lock delay", locking="delay")]
+    lock_reset: Annotated[
+        int, timing(OneOf(LockReset), "What restarts the lock delay", locking="delay")
+    ]
     lock_moves: Annotated[
         int,
         timing(
@@ -168,7 +155,7 @@ class Falling(Protocol):
 class Dealing(Protocol):
     """The randomizer."""
 
-    randomizer: Annotated[int, random(RANDOMIZERS, "How pieces are chosen")]
+    randomizer: Annotated[int, random(OneOf(Randomizer), "How pieces are chosen")]
     bag_copies: Annotated[
         int, random(Number(1, 99), "Copies of each piece in a bag", 1, randomizer="bag")
     ]
@@ -189,7 +176,7 @@ class Dealing(Protocol):
 class Levels(Protocol):
     """Counting lines, and rising in level."""
 
-    line_count: Annotated[int, scoring(LINE_COUNTS, "What the line counter counts", "rows")]
+    line_count: Annotated[int, scoring(OneOf(LineCount), "What the line counter counts", "rows")]
     line_credits: Annotated[
         Ints,
         scoring(
@@ -205,7 +192,7 @@ class Levels(Protocol):
     level_count: Annotated[
         int, scoring(Number(0, MAX_LEVEL), "The number of levels; 0 is no end", 0)
     ]
-    levels: Annotated[int, scoring(LEVEL_RULES, "What raises the level")]
+    levels: Annotated[int, scoring(OneOf(LevelRule), "What raises the level")]
     level_lines: Annotated[
         int, scoring(LINES, "Lines a level", levels=("total", "every", "goal", "lines-or-timer"))
     ]
@@ -227,7 +214,9 @@ class Stages(Protocol):
     time_limit: Annotated[int, timing(FRAMES, "Frames that end the game, if any", 0)]
     time_per_level: Annotated[int, timing(FLAG, "Each level restarts the time limit", False)]
     lives: Annotated[int, scoring(Number(1, 99), "Top-outs that end the game", 1)]
-    stages: Annotated[int, scoring(STAGES, "How stages are won, and what rises then", "none")]
+    stages: Annotated[
+        int, scoring(OneOf(StageRule), "How stages are won, and what rises then", "none")
+    ]
     stage_lines: Annotated[int, scoring(LINES, "Lines that win a stage", stages=_GARBAGE)]
     garbage_rows: Annotated[
         Ints,
@@ -281,11 +270,11 @@ class Clears(Protocol):
     """What becomes of the tables of `clears.Rules`."""
 
     spin_walls: Annotated[int, scoring(FLAG, "Walls fill a T-spin's corners", spins=True)]
-    minis: Annotated[int, scoring(MINI_RULES, "What tells a mini from a T-spin", spins=True)]
+    minis: Annotated[int, scoring(OneOf(Minis), "What tells a mini from a T-spin", spins=True)]
     last_kick: Annotated[
         int, scoring(FLAG, "The fifth kick makes a mini full", minis="front-corners")
     ]
-    multiplier: Annotated[int, scoring(MULTIPLIERS, "What multiplies a clear", "none")]
+    multiplier: Annotated[int, scoring(OneOf(Multiplier), "What multiplies a clear", "none")]
     multipliers: Annotated[
         Ints,
         scoring(ByLevel(Number(0, MAX_LEVEL)), "The multiplier of each level", multiplier="table"),
@@ -307,7 +296,9 @@ class Clears(Protocol):
     award_wrap: Annotated[
         int, scoring(Number(0, MAX_SCORE), "A clear is paid modulo this, unless 0", 0)
     ]
-    perfect_clear: Annotated[int, scoring(PERFECT_CLEARS, "The pay for an empty field", "none")]
+    perfect_clear: Annotated[
+        int, scoring(OneOf(PerfectClear), "The pay for an empty field", "none")
+    ]
     perfect_clear_factor: Annotated[
         int,
         scoring(
@@ -337,7 +328,7 @@ class Clears(Protocol):
         int, scoring(FLAG, "A T-spin clear shakes blocks loose", False, squares=True, spins=True)
     ]
     cascade: Annotated[int, scoring(FLAG, "Fragments fall after a clear", False, squares=False)]
-    deferred: Annotated[int, scoring(DEFERRALS, "How long points wait in the bank", "never")]
+    deferred: Annotated[int, scoring(OneOf(Deferral), "How long points wait in the bank", "never")]
     score_cap: Annotated[int, scoring(Number(0, MAX_SCORE), "The highest score; 0 is no cap", 0)]
 
 
@@ -345,7 +336,7 @@ class Drops(Protocol):
     """Points for how a piece came down."""
 
     soft_points: Annotated[
-        int, scoring(SOFT_POINTS, "The soft-dropped rows that pay", "none", soft_drop=_SOFT)
+        int, scoring(OneOf(SoftPoints), "The soft-dropped rows that pay", "none", soft_drop=_SOFT)
     ]
     soft_row_points: Annotated[
         int,
@@ -378,7 +369,7 @@ class Drops(Protocol):
     drops_multiplied: Annotated[
         int, scoring(FLAG, "Drop points are multiplied too", False, multiplier=("level", "table"))
     ]
-    piece_points: Annotated[int, scoring(PIECE_POINTS, "What each piece earns", "none")]
+    piece_points: Annotated[int, scoring(OneOf(PiecePoints), "What each piece earns", "none")]
     piece_level_points: Annotated[
         Ints,
         scoring(
@@ -390,7 +381,10 @@ class Drops(Protocol):
     preview_penalty: Annotated[
         int,
         scoring(
-            PENALTIES, "What the preview costs", "none", piece_points=("rows-spared", "height")
+            OneOf(PreviewPenalty),
+            "What the preview costs",
+            "none",
+            piece_points=("rows-spared", "height"),
         ),
     ]
     preview_bonus: Annotated[
@@ -406,7 +400,7 @@ class Drops(Protocol):
 class Picture(Protocol):
     """What is shown."""
 
-    look: Annotated[int, display(LOOKS, "The colours of pictures", "modern")]
+    look: Annotated[int, display(OneOf(Palette), "The colours of pictures", "modern")]
     previews: Annotated[int, display(Number(1, 6), "Coming pieces shown", 1)]
     ghost: Annotated[int, display(FLAG, "The landing place is shown", False)]
     score_rolls_over: Annotated[int, display(FLAG, "Thousands are shown apart", False)]

@@ -1,15 +1,13 @@
 """Points for a clear: the table's value, then each thing that a game does to it, entry by entry."""
 
 from tetrace.engine.compile.jit import at, inner, wide
-from tetrace.engine.machines.general.levels import clear_kind, count_lines, pace_of
-from tetrace.engine.machines.general.rules import (
-    BY_FACTOR,
-    BY_LEVEL,
-    BY_TABLE,
-    MULTIPLIED,
-    TO_COMBO_END,
-    Rules,
+from tetrace.engine.machines.general.choices import (
+    Deferral,
+    Multiplier,
+    PerfectClear,
 )
+from tetrace.engine.machines.general.levels import clear_kind, count_lines, level_index
+from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.state import State
 from tetrace.engine.parts.clears import combo_value, earn, pay_clear
 from tetrace.engine.parts.ledger import Log, count_clear, pay, pay_from_bank, reason
@@ -28,9 +26,9 @@ TALLY = reason("the bank is paid", quirk="deferred-total")
 @inner
 def multiplier_of(s: State, r: Rules) -> int:
     """The present level's multiplier, before its cap."""
-    if r.multiplier == BY_LEVEL:
+    if r.multiplier == Multiplier.LEVEL:
         return wide(s.level) - r.first_level + 1
-    return wide(r.multipliers[at(pace_of(s, r))]) if r.multiplier == BY_TABLE else 1
+    return wide(r.multipliers[at(level_index(s, r))]) if r.multiplier == Multiplier.TABLE else 1
 
 
 @inner
@@ -41,9 +39,11 @@ def capped(r: Rules, multiplier: int) -> int:
 @inner
 def pay_bank(s: State, r: Rules, log: Log) -> None:
     """Move all that waits into the score."""
-    waiting, combo = s.banked, r.deferred == TO_COMBO_END
+    waiting, combo = s.banked, r.deferred == Deferral.TO_COMBO_END
+    # quirk: deferred-total
     pay_from_bank(s, log, COMBO_PAID if combo else TALLY, waiting, wide(s.run))
     if combo:
+        # quirk: deferred-combo
         pay(s, log, COMBO_BONUS, waiting * max(s.run - 1, 0) // 2)
 
 
@@ -61,9 +61,10 @@ def score_clear(
         for height in range(floor):
             if full >> (floor - 1 - height) & 1:
                 rows += 1
+                # quirk: hot-lines
                 hot += r.hot_lines[at(height)] if height < r.field_height else 0
         count_clear(s, log, rows)
-    elif r.deferred == TO_COMBO_END:
+    elif r.deferred == Deferral.TO_COMBO_END:
         pay_bank(s, r, log)
 
     deferred, multiplier = r.deferred != 0, multiplier_of(s, r)
@@ -76,19 +77,24 @@ def score_clear(
         return outcome
 
     value += hot + metal + combo_value(s, r)
+    # quirk: level-after-clear
     uncapped = multiplier_of(s, r) if r.level_after_clear else multiplier
     earn(s, log, deferred, AFTER_CLEAR, value * (uncapped - multiplier), wide(s.level), 0)
+    # quirk: multiplier-cap
     multiplier = capped(r, uncapped)
     earn(s, log, deferred, MULTIPLIER_CAP, value * (multiplier - uncapped), multiplier, 0)
     award = value * multiplier
+    # quirk: award-overflow
     if r.award_wrap:
         earn(s, log, deferred, OVERFLOW, award % r.award_wrap - award, r.award_wrap, 0)
         award %= r.award_wrap
     if perfect:
+        # quirk: million-clear
         bonus = wide(r.perfect_clear_points[at(clear_kind(s, rows))])
-        if r.perfect_clear == MULTIPLIED:
+        if r.perfect_clear == PerfectClear.MULTIPLIED:
             bonus *= multiplier
-        elif r.perfect_clear == BY_FACTOR:
+        elif r.perfect_clear == PerfectClear.FACTOR:
+            # quirk: perfect-clear
             bonus = award * (r.perfect_clear_factor - 1)
         earn(s, log, deferred, PERFECT_CLEAR, bonus, 0, 0)
     return outcome

@@ -1,14 +1,12 @@
 """Stages and lives: the field that each begins with, and what follows its end."""
 
 from tetrace.engine.compile.jit import at, inner, seldom, wide
+from tetrace.engine.machines.general.choices import (
+    StageRule,
+)
 from tetrace.engine.machines.general.field import spread
 from tetrace.engine.machines.general.levels import set_level
-from tetrace.engine.machines.general.rules import (
-    FLASHING_CELLS,
-    HEIGHT_THEN_LEVEL,
-    LEVEL_THEN_HEIGHT,
-    Rules,
-)
+from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.scoring import pay_bank
 from tetrace.engine.machines.general.state import (
     FLASHING,
@@ -42,7 +40,7 @@ def lay_field(s: State, r: Rules) -> None:
     if r.linked:
         for cell in range(len(s.blocks)):
             s.blocks[cell] = 0
-    if r.stages == FLASHING_CELLS:
+    if r.stages == StageRule.FLASHING_CELLS:
         for row in range(r.field_height):
             bits, index = wide(s.layout[at(row)]) & r.full_row, at(r.hidden_rows + row)
             s.rows[index] = bits
@@ -73,9 +71,9 @@ def pay_stage(s: State, r: Rules, log: Log, bonus: int, record: bool) -> None:
 def next_stage(s: State, r: Rules) -> bool:
     """Go on to the next stage, if there is one."""
     level, height = wide(s.level), wide(s.height)
-    if r.stages == HEIGHT_THEN_LEVEL:
+    if r.stages == StageRule.HEIGHT_THEN_LEVEL:
         level, height = level + (height + 1) // HEIGHTS, (height + 1) % HEIGHTS
-    elif r.stages == LEVEL_THEN_HEIGHT:
+    elif r.stages == StageRule.LEVEL_THEN_HEIGHT:
         if level < r.highest_level:
             level += 1
         else:

@@ -19,21 +19,21 @@ _NUMBERS = (
 )
 
 
-def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
+def columns(history: Records, before: Records, r: Rules) -> dict[str, text.Column]:
     """The same columns for every variant."""
-    shown = tape["shown"] == 1
+    shown = history["shown"] == 1
     visible = slice(r.hidden_rows, r.hidden_rows + r.field_height)
-    rows = tape["rows"][:, visible]
+    rows = history["rows"][:, visible]
     changed = text.differs(rows, before["rows"][:, visible]) | (before["frame"] == 0)
     return {
-        "phase": text.named(tape["phase"], PHASES),
-        "piece": text.only(shown, text.named(tape["piece"], PIECES), "-"),
-        "orientation": text.only(shown, text.spell(tape["turn"]), "-"),
-        "x": text.spell(tape["x"]),
-        "y": text.spell(tape["y"]),
-        "next": text.named(tape["next"], PIECES),
-        "hold": text.named(tape["hold"], PIECES + "-"),
-        **{name: text.spell(tape[name]) for name in _NUMBERS},
+        "phase": text.named(history["phase"], PHASES),
+        "piece": text.only(shown, text.named(history["piece"], PIECES), "-"),
+        "orientation": text.only(shown, text.spell(history["turn"]), "-"),
+        "x": text.spell(history["x"]),
+        "y": text.spell(history["y"]),
+        "next": text.named(history["next"], PIECES),
+        "hold": text.named(history["hold"], PIECES + "-"),
+        **{name: text.spell(history[name]) for name in _NUMBERS},
         "board": text.sparse(changed, rows, lambda each: text.spell_rows(each, int(r.field_width))),
     }
 

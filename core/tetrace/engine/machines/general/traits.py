@@ -1,13 +1,13 @@
 """What the tools may rely on in the general machine's games."""
 
 from tetrace.engine.contract.traits import NO_LIMIT, Loophole, Movement, Scoring, Traits
-from tetrace.engine.machines.general.rules import (
-    EACH_ROW,
-    LINES_OR_TIMER,
-    RETRIES,
-    TRUE_ROWS,
-    Rules,
+from tetrace.engine.machines.general.choices import (
+    HeldTurn,
+    LevelRule,
+    LineCount,
+    SoftPoints,
 )
+from tetrace.engine.machines.general.rules import Rules
 
 
 def movement(r: Rules) -> Movement:
@@ -17,27 +17,27 @@ def movement(r: Rules) -> Movement:
         ignored=ignored if r.lock_moves else (*ignored, "moves", "lowest"),
         das_fields=("heading", "das", "turn_timer"),
         taps_suffice=quickest >= 2,
-        turns_held=r.held_turn == RETRIES,
+        turns_held=r.held_turn == HeldTurn.RETRIES,
     )
 
 
 def scoring(r: Rules) -> Scoring:
     hot = any(r.hot_lines[row] for row in range(r.field_height))
-    redropped = r.soft_points == EACH_ROW and (r.hold or r.kick_tests > 1)
+    redropped = r.soft_points == SoftPoints.EACH_ROW and (r.hold or r.kick_tests > 1)
     gains = {
         "T-spins that clear no rows": r.spins,
         "combos": r.combo_points,
         "hot lines": hot,
         "squares": r.squares,
         "a piece dropped again after a kick or a hold": redropped,
-        "levels that rise with time": r.levels == LINES_OR_TIMER,
+        "levels that rise with time": r.levels == LevelRule.LINES_OR_TIMER,
         "rising garbage": r.rising_garbage,
     }
     either = {
         "points left in the bank": r.deferred,
         "a new stage or life": r.stages or r.lives > 1,
         "rows that clear with no piece": r.cascade or r.avalanche,
-        "lines that are counted for more than rows": r.line_count != TRUE_ROWS,
+        "lines that are counted for more than rows": r.line_count != LineCount.ROWS,
         "an award that wraps round": r.award_wrap and any(gains.values()),
         "garbage in place of pieces": r.rising_garbage and r.piece_points,
     }

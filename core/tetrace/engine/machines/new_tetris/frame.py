@@ -5,7 +5,9 @@ from tetrace.engine.contract.common import PIECES, O
 from tetrace.engine.machines.new_tetris.lock import clear_rows, lock, update_speed
 from tetrace.engine.machines.new_tetris.piece import drop, move, spawn
 from tetrace.engine.machines.new_tetris.randomizer import deal, seeded_hold
-from tetrace.engine.machines.new_tetris.records import (
+from tetrace.engine.machines.new_tetris.repeats import count_down
+from tetrace.engine.machines.new_tetris.rules import Rules
+from tetrace.engine.machines.new_tetris.state import (
     ABOVE,
     CELL,
     ENTRY,
@@ -15,10 +17,8 @@ from tetrace.engine.machines.new_tetris.records import (
     SETTLING,
     SWAP,
     WIDTH,
-    Rules,
     State,
 )
-from tetrace.engine.machines.new_tetris.repeats import count_down
 from tetrace.engine.parts import squares
 from tetrace.engine.parts.buttons import SELECT
 from tetrace.engine.parts.ledger import Log, note, reason

@@ -2,17 +2,17 @@
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import I
-from tetrace.engine.machines.new_tetris.records import (
+from tetrace.engine.machines.new_tetris.rules import Rules
+from tetrace.engine.machines.new_tetris.scoring import score_rows
+from tetrace.engine.machines.new_tetris.state import (
     ABOVE,
     CELL,
     ENTRY,
     HEIGHT,
     SETTLING,
     WIDTH,
-    Rules,
     State,
 )
-from tetrace.engine.machines.new_tetris.scoring import score_rows
 from tetrace.engine.parts import squares
 from tetrace.engine.parts.board import fits, land, piece_row, top_row
 from tetrace.engine.parts.ledger import TOP_OUT, Log, note, reason
@@ -73,6 +73,7 @@ def spin_move(s: State, r: Rules, log: Log) -> int:
     top, frames = top_row(s, r), 0
     for line in range(squares.piece_height(s, r)):
         frames = max(frames, pulse_frames(wide(s.rows[at(top + line)]), piece_row(s, r, line)))
+    # quirk: spin-avalanche
     upper, under, fallen = squares.avalanche(s, r, clearable_rows(s, r) if r.avalanche else 0)
     if fallen:
         note(log, AVALANCHE)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from tetrace.engine.contract.scene import Figure, Look, Scene, Tile
-from tetrace.engine.machines.new_tetris.records import FALLING, SPRINT, Rules, State
+from tetrace.engine.machines.new_tetris.rules import SPRINT, Rules
+from tetrace.engine.machines.new_tetris.state import FALLING, State
 from tetrace.engine.parts import previews, squares
 from tetrace.engine.parts.board import cells_of, ghost_cells
 

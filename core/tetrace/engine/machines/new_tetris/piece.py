@@ -2,7 +2,8 @@
 
 from tetrace.engine.compile.jit import inner, rarely, wide
 from tetrace.engine.contract.common import I, O
-from tetrace.engine.machines.new_tetris.records import CELL, FALLING, Rules, State
+from tetrace.engine.machines.new_tetris.rules import Rules
+from tetrace.engine.machines.new_tetris.state import CELL, FALLING, State
 from tetrace.engine.parts.board import fits
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, UP, A, B
 

@@ -2,7 +2,8 @@
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import I, J, L, O, S, T, Z
-from tetrace.engine.machines.new_tetris.records import BAG, Rules, State
+from tetrace.engine.machines.new_tetris.rules import Rules
+from tetrace.engine.machines.new_tetris.state import BAG, State
 from tetrace.engine.parts.previews import move_up
 from tetrace.engine.parts.supply import PIECE_LIST, take
 
@@ -13,7 +14,7 @@ TAPS = 0x80500000
 
 
 @inner
-def following(register: int) -> int:
+def lfsr_step(register: int) -> int:
     """The register after one draw."""
     bits, result = (wide(register) + 1) & MASK, 0
     for place in range(32):
@@ -27,7 +28,7 @@ def seeded_hold(seed: int) -> int:
     """The piece that starts in the hold box."""
     register = wide(seed)
     for _ in range(HOLD_DRAW):
-        register = following(register)
+        register = lfsr_step(register)
     return ORDER[at(register % len(ORDER))]
 
 
@@ -38,7 +39,7 @@ def draw(s: State) -> int:
         s.bag_left = BAG
         for entry in range(BAG):
             s.bag[entry] = ORDER[entry % len(ORDER)]
-    s.rng = following(s.rng)
+    s.rng = lfsr_step(s.rng)
     chosen = s.rng % s.bag_left
     piece = wide(s.bag[at(chosen)])
     s.bag_left -= 1

@@ -2,7 +2,8 @@
 
 from tetrace.engine.compile.jit import inner, wide
 from tetrace.engine.contract.moves import Move, accept
-from tetrace.engine.machines.new_tetris.records import HEIGHT, ULTRA, Rules, State
+from tetrace.engine.machines.new_tetris.rules import ULTRA, Rules
+from tetrace.engine.machines.new_tetris.state import HEIGHT, State
 from tetrace.engine.parts.ledger import WON, Log, count_clear, note, pay, reason
 from tetrace.engine.parts.squares import MARKS, marked
 from tetrace.errors import TetraceError

@@ -1,7 +1,7 @@
 """What the tools may rely on in The New Tetris."""
 
 from tetrace.engine.contract.traits import Movement, Scoring, Traits
-from tetrace.engine.machines.new_tetris.records import Rules
+from tetrace.engine.machines.new_tetris.rules import Rules
 
 
 def movement(r: Rules) -> Movement:

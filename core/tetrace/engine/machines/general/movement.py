@@ -2,7 +2,11 @@
 
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import TURNS
-from tetrace.engine.machines.general.rules import ON_KICK, ON_MOVE, REPEATS, RETRIES, Rules
+from tetrace.engine.machines.general.choices import (
+    HeldTurn,
+    LockReset,
+)
+from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.state import FALLING, State
 from tetrace.engine.parts.board import fits
 from tetrace.engine.parts.buttons import LEFT, RIGHT, A, B
@@ -15,16 +19,16 @@ NO_SHIFT, FIRST_SHIFT, REPEAT = range(3)
 def read_turn(s: State, r: Rules, keys: int, pressed: int) -> None:
     """Add the turn that the buttons ask for to `turning`."""
     held, new = keys & (A | B), pressed & (A | B)
-    if r.held_turn == RETRIES and not held:
+    if r.held_turn == HeldTurn.RETRIES and not held:
         s.turning = 0
-    elif r.held_turn == REPEATS and held:
+    elif r.held_turn == HeldTurn.REPEATS and held:
         if new or s.turn_timer <= 1:
             new, s.turn_timer = new if new else held, r.das_delay
         else:
             s.turn_timer -= 1
     if new:
         step = 1 if new & r.turn_up else -1
-        if r.held_turn == RETRIES and held == (A | B):
+        if r.held_turn == HeldTurn.RETRIES and held == (A | B):
             step = -2 if new == held else -step  # a second button follows the first one's way
         wish = s.turning + step
         s.turning = wish if -4 < wish < 4 else 0
@@ -56,7 +60,7 @@ def read_shift(s: State, r: Rules, keys: int, pressed: int) -> int:
 @inner
 def count_move(s: State, r: Rules, kicked: bool) -> None:
     """After a turn or shift: restart the lock delay, if the rules say so."""
-    if r.lock_reset == ON_MOVE or (r.lock_reset == ON_KICK and kicked):
+    if r.lock_reset == LockReset.ANY_MOVE or (r.lock_reset == LockReset.FALL_OR_KICK and kicked):
         s.rested = 0
     if 0 < s.moves < MOST_MOVES:
         s.moves += 1
@@ -67,7 +71,7 @@ def turn(s: State, r: Rules) -> bool:
     """Try the turn that is asked for, with each kick in order."""
     target = (wide(s.turn) + s.turning) & 3
     kicks = at((s.piece * TURNS + s.turn) * 2 + (1 if s.turning < 0 else 0))
-    if r.held_turn != RETRIES:
+    if r.held_turn != HeldTurn.RETRIES:
         s.turning = 0
     for test in range(r.kick_tests):
         x, y = wide(s.x) + r.kick_x[kicks, test], wide(s.y) + r.kick_y[kicks, test]
@@ -80,9 +84,9 @@ def turn(s: State, r: Rules) -> bool:
 
 
 @inner
-def shift(s: State, r: Rules, repeating: bool, pace: int) -> bool:
+def shift(s: State, r: Rules, repeating: bool, index: int) -> bool:
     """Try to shift. A repeat that is blocked stays charged."""
-    step, repeat = -1 if s.heading == LEFT else 1, r.das_repeat[at(pace)]
+    step, repeat = -1 if s.heading == LEFT else 1, r.das_repeat[at(index)]
     moved = False
     while fits(s, r, wide(s.turn), wide(s.x) + step, wide(s.y)):
         s.x += step

@@ -1,51 +1,19 @@
-"""Blox's state and rules. Times are in milliseconds."""
+"""Blox's rules and pieces. Times are in milliseconds."""
 
 from typing import Annotated, Protocol
 
-from tetrace.engine.compile.records import FLAG, Int, Ints
+from tetrace.engine.compile.records import Ints
 from tetrace.engine.contract import common
 from tetrace.engine.contract.common import TURNS
 from tetrace.engine.contract.schema import RANDOMIZER, SCORING, TIMING, Flag, Number, Rule, Table
-from tetrace.engine.parts import board, colours, previews, srs
+from tetrace.engine.machines.blox.state import (
+    ABOVE,
+    HEIGHT,
+    LONGEST,
+    WIDTH,
+)
+from tetrace.engine.parts import board, srs
 from tetrace.engine.parts.buttons import DOWN, SELECT, UP, A, B
-from tetrace.engine.parts.colours import colours_field
-
-WIDTH, HEIGHT = 10, 20
-ABOVE = 8  # the program's two hidden rows, and the empty space that kicks can reach above them
-STORED = ABOVE - 2  # the index of the program's row 0
-PREVIEWS = 5
-NO_PIECE = 7
-LONGEST = 60_000
-
-TIME = Int(0, 1 << 30)
-
-
-class State(colours.State, previews.State, Protocol):
-    """One game."""
-
-    goal: Annotated[int, Int(0)]  # the credit still needed
-    after_tetris: Annotated[int, FLAG]  # whether the last clear was one
-    interval: Annotated[int, Int(0, LONGEST)]  # of gravity
-
-    fall_time: Annotated[int, TIME]  # since gravity last started
-    locking: Annotated[int, FLAG]
-    lock_time: Annotated[int, TIME]  # since the piece began locking
-    allowance: Annotated[int, TIME]
-    hard_dropped: Annotated[int, FLAG]
-    repeat_timers: Annotated[Ints, Int(0, LONGEST, (3,))]  # Down, Left, Right; 0 when stopped
-
-    net_turns: int  # clockwise less counter-clockwise; it picks the kicks
-    hold: Annotated[int, Int(0, NO_PIECE)]
-    hold_turns: int
-    hold_used: Annotated[int, FLAG]
-    queue: Annotated[Ints, previews.queue_field(PREVIEWS)]
-    rng: Annotated[int, Int(1, (1 << 31) - 2)]
-    bag: Annotated[Ints, Int(0, 6, (7,), bits=8)]
-    bag_left: Annotated[int, Int(0, 7)]
-
-    rows: Annotated[Ints, board.rows_field(ABOVE + HEIGHT)]
-    marks: Annotated[Ints, colours_field(ABOVE + HEIGHT)]
-
 
 MS = Number(1, LONGEST)
 AMOUNT = Number(0, 1000)
@@ -104,6 +72,7 @@ _SRS_I = [[(x, y - 1) for x, y in cells] for cells in srs.SHAPES["I"]]  # to spa
 def derive(r: Rules) -> None:
     """Fill the fields that no variant file gives."""
     bar = _SRS_I
+    # quirk: wobbling-i
     if r.wobbling_i:
         bar = bar[:1]
         while len(bar) < TURNS:
