@@ -7,8 +7,8 @@ import pytest
 
 import tetrace
 from support import ROOT, command
+from tetrace.tools.search.heuristics import row_clear_stages
 from tetrace.tools.search.plans import staged
-from tetrace.tools.search.tables import row_fates
 
 RECORDS = ROOT / "golden" / "records"
 FCEUX_CHECKSUM = "romChecksum base64:Ww5XFVjIx5aTe5avRpVhxg=="
@@ -79,13 +79,13 @@ def test_a_movie_that_the_console_may_not_follow_is_not_called_exact():
     assert "not certain" in result.err
 
 
-def test_every_kept_row_is_cashed():
+def test_every_kept_row_is_cleared_later():
     windows = staged([0] * 33 + [1] * 10, 10, 20)
     assert [window.top for window in windows] == (
         [0] * 15 + [4, 8, 12, 16] + [0] * 14 + [1] * 6 + [4, 8, 12, 16]
     )
-    for window, fates in zip(windows, row_fates(windows, 20), strict=True):
-        assert not window.short or fates[3] is not None
+    for window, stages in zip(windows, row_clear_stages(windows, 20), strict=True):
+        assert not window.top_row_clear or stages[3] is not None
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT
+
 NO_LIMIT = 1 << 62
 
 Script = tuple[int, ...]  # buttons, one byte a frame
@@ -85,9 +87,9 @@ class Traits:
         last_chosen: The field of the state that holds the piece chosen most recently.
         moves: Inputs of up to three frames that may shift a piece faster than tapping does.
         turns_with_moves: Whether one frame can shift a piece, turn it and drop it, in that order.
-        delays: Inputs that put off the next piece's entry, and so change the pieces to come. The
-            quickest come first.
-        lead: How many frames before that entry each of the `delays` begins.
+        slow_keys: Buttons that lose a frame when they are held between two pieces.
+        lead: How many frames before a piece's entry a search should begin a pause, to change the
+            pieces to come. 0 if the frame of the entry does not choose them.
         levels: The starting levels that are worth trying from power-on.
         chosen: The switches that are chosen in the menus, so that a movie need not hold them.
         menu: (s, r, level) The way through the menus to a game on this level, under the mode that
@@ -100,6 +102,7 @@ class Traits:
     moves: tuple[Script, ...] = ()
     turns_with_moves: bool = False
     delays: tuple[Script, ...] = ()
+    slow_keys: int = LEFT | RIGHT | DOWN
     lead: int = 0
     levels: tuple[int, ...] = ()
     chosen: tuple[str, ...] = ()

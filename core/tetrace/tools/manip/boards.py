@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetrace import variants
+from tetrace.engine.contract.common import PIECES
 from tetrace.engine.contract.machine import POWER_ON
-from tetrace.engine.parts.buttons import START
 from tetrace.errors import TetraceError, require_int, unknown
 from tetrace.formats.movie import Movie
 from tetrace.game import Game
 from tetrace.runtime import playback
-from tetrace.runtime.stepper import stepper_of
-from tetrace.tools.search.starts import menu_route
+from tetrace.tools.manip.menus import menu_route, with_waits
 
 MAX_DELAY = 120  # frames; the ways to share it between the screens grow with its square
 RANKINGS = {
@@ -80,27 +79,25 @@ def garbage_boards(
     def movie(buttons: list[int]) -> Movie:
         return Movie(np.array(buttons, np.uint8), plain.reference, POWER_ON, switches)
 
-    power_on = Game(playback.begin(movie([])))
-    route = list(menu_route(power_on, stepper_of(power_on), wanted.rules[0], level))
-    game = power_on.copy()
+    power_on = playback.begin(movie([]))
+    route = menu_route(power_on, wanted, level)
+    game = Game(power_on.copy())
     game.run(route)
     while not game.board.any() and game.frame < len(route) + _LONGEST_SET_UP:
         game.step()
-    route += [0] * (game.frame - len(route))
+    route += (0,) * (game.frame - len(route))
 
-    # The register steps once a frame on the first screen, and several times on the last.
-    first, *_, last = (frame for frame, keys in enumerate(route) if keys & START)
     boards: dict[tuple[bytes, str], GarbageBoard] = {}
     for delay in range(delays + 1):
         for late in range(delay + 1):
-            buttons = route.copy()
-            for frame, wait in ((last, late), (first, delay - late)):
-                buttons[frame:frame] = [route[frame - 1]] * wait
-            start, game = movie(buttons), power_on.copy()
-            game.run(start.buttons)
-            board, pieces = game.board, f"{game.piece}{game.next}"
-            cells, frame = int(board.sum()), game.frame - 1 + plain.machine.first_row
+            start, stepper = movie(with_waits(route, delay - late, late)), power_on.copy()
+            stepper.run(start.buttons)
+            board, pieces = (
+                stepper.board,
+                PIECES[stepper.get("piece")] + PIECES[stepper.get("next")],
+            )
+            cells = int(board.sum())
             holes = int(np.maximum.accumulate(board).sum()) - cells
-            found = GarbageBoard(delay, frame, board, cells, holes, pieces, start)
+            found = GarbageBoard(delay, stepper.last_row, board, cells, holes, pieces, start)
             boards.setdefault((board.tobytes(), pieces), found)
     return sorted(boards.values(), key=RANKINGS[by])

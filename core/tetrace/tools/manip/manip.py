@@ -4,7 +4,7 @@ Nothing here knows a randomizer. Many ways to lose time are played up to the nex
 which is when a game chooses a piece, and the choice is read from the state.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,24 +13,20 @@ from numpy.typing import ArrayLike
 
 from tetrace.engine.compile.records import Records, clone
 from tetrace.engine.contract.common import PIECES
-from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, START, Buttons, to_buttons
+from tetrace.engine.parts.buttons import Buttons, to_buttons
 from tetrace.engine.parts.supply import entries_of, piece_number
 from tetrace.engine.run.trials import REACHED
 from tetrace.errors import TetraceError, error_context, expect, require_int
 from tetrace.formats.typed import parse_buttons
 from tetrace.game import Game
-from tetrace.runtime.stepper import LONGEST_WAIT, stepper_of
+from tetrace.runtime.stepper import LONGEST_WAIT, Stepper, stepper_of
 from tetrace.runtime.trials import Trials, as_rows
+from tetrace.tools.manip.delays import LOCK_TIMING, MAX_DELAY, METHODS, all_delays
 from tetrace.tools.placements import frontier
 from tetrace.tools.placements.frontier import Cells
 
-MAX_DELAY = 240  # frames, for one piece
 MAX_RUN = 20  # wanted pieces
-METHODS = ("no delay", "lock timing", "pause", "Left+Right+Down")  # the easiest first
-NO_DELAY, LOCK_TIMING, PAUSE, HALF_SPEED = range(4)
 
-_PLACES = 24  # in a fall, or between two pieces, at which time is lost
-_SHORT, _LONGEST_HOVER = 16, 64  # frames; longer tricks are tried in a few places only
 _ROUTES_KEPT = 16  # from one wanted piece to the next
 _HOLE_COST = 12  # rows, of all four cells together, that a piece goes up to avoid a hole
 
@@ -87,48 +83,24 @@ class _Option(NamedTuple):
     states: Records
 
 
-def _some(places: range) -> list[int]:
-    """All of a short range; of a long one, both ends and a few between."""
-    ends = _PLACES // 3
-    return sorted({*places[:ends], *places[:: len(places) // ends + 1], *places[-ends:]})
-
-
-def _ways(fall: bytes, entry: int) -> Iterator[tuple[int, int, bytes]]:
-    """Ways to lose time: the method, the frames that must pass before the choice, the buttons."""
-    yield NO_DELAY, 0, fall
-    for at in _some(range(len(fall))):
-        for frames in range(1, _LONGEST_HOVER):
-            yield LOCK_TIMING, 0, fall[:at] + bytes(frames) + fall[at:]
-    plain, between = fall + bytes(entry), _some(range(len(fall), len(fall) + entry))
-    at_length = {0, max(len(fall) - 1, 0), *between[:1], *between[-3:]}
-    for at in sorted({*between, *at_length}):
-        for frames in range(1, MAX_DELAY + 1 if at in at_length else _SHORT):
-            pause = bytes([START]) + bytes(frames) + bytes([START])
-            yield PAUSE, at + len(pause), plain[:at] + pause + fall[at:]
-            if at in between and frames < _SHORT:
-                yield HALF_SPEED, at + frames, plain[:at] + bytes([LEFT | RIGHT | DOWN]) * frames
-
-
 class _Piece:
     """The ways to put one piece in one place and wait for the next, from like states."""
 
-    def __init__(self, game: Game, trials: Trials, buttons: Buttons | None) -> None:
-        self._trials, self._chosen = trials, game.variant.machine.traits.last_chosen
-        self._locks = stepper_of(game).get("locks") + stepper_of(game).get("active")
-        plan = (
-            _lowest(game, trials) if buttons is None else buttons[:LONGEST_WAIT].tobytes()
-        ) + b"\0"
-        landing = self._play(stepper_of(game).states, as_rows([plan]), until_spawn=False)[0][0]
+    def __init__(self, stepper: Stepper, trials: Trials, buttons: Buttons | None) -> None:
+        self._trials, self._chosen = trials, stepper.machine.traits.last_chosen
+        self._locks = stepper.get("locks") + stepper.get("active")
+        plan = _lowest(stepper, trials) if buttons is None else buttons[:LONGEST_WAIT].tobytes()
+        plan += b"\0"  # a row's last frame goes on, so end it with nothing held
+        landing = self._play(stepper.states, as_rows([plan]), until_spawn=False)[0][0]
         fall = plan.ljust(landing.frames, b"\0")[: landing.frames]
-        outcomes, ends = self._play(stepper_of(game).states, as_rows([fall + b"\0"]))
+        outcomes, ends = self._play(stepper.states, as_rows([fall + b"\0"]))
         if outcomes[0].status != REACHED:
             raise TetraceError("no further piece comes: the game is paused, or about to end")
         if ends[0].ran_out:
-            raise stepper_of(game).setup.ran_out(
-                ends[0].ran_out, "before the next piece was chosen"
-            )
+            raise stepper.setup.ran_out(ends[0].ran_out, "before the next piece was chosen")
         self._spot = outcomes[0].spot
-        methods, needs, rows = zip(*_ways(fall, int(outcomes[0].frames) - len(fall)), strict=True)
+        delays = all_delays(stepper.machine.traits, fall, int(outcomes[0].frames) - len(fall))
+        methods, needs, rows = zip(*delays, strict=True)
         self._methods, self._needs = np.array(methods), np.array(needs)
         self._rows = as_rows([row + b"\0" for row in rows])
 
@@ -172,12 +144,12 @@ class _Piece:
         return options
 
 
-def _lowest(game: Game, trials: Trials) -> bytes:
+def _lowest(stepper: Stepper, trials: Trials) -> bytes:
     """The quickest buttons to a low place with few holes under it."""
-    if not stepper_of(game).get("active"):
+    if not stepper.get("active"):
         return b""
-    landings = frontier.find(game, frontier.Limits(), trials).landings
-    filled = game.board
+    landings = frontier.find(stepper, frontier.Limits(), trials).landings
+    filled = stepper.board
 
     def badness(cells: Cells) -> int:
         below = {(column, row + 1) for column, row in cells} - set(cells)
@@ -188,26 +160,24 @@ def _lowest(game: Game, trials: Trials) -> bytes:
     return b"" if best is None else landings[best][1]
 
 
-def _pick(game: Game, states: Records, option: _Option) -> Pick:
+def _pick(stepper: Stepper, states: Records, option: _Option) -> Pick:
     """The option, replayed for the sake of its warnings."""
-    twin = Game(stepper_of(game).at(states))
+    twin = stepper.at(states)
     twin.run(option.buttons[:-1])
-    stepper_of(twin).new_events()
+    twin.new_events()
     twin.run(option.buttons[-1:])
-    certain = not any(entry.kind == "warning" for entry in stepper_of(twin).new_events())
+    certain = not any(entry.kind == "warning" for entry in twin.new_events())
     return Pick(option.delay, PIECES[option.piece], option.methods, option.buttons, certain)
 
 
 def _route(
-    game: Game, trials: Trials, first: _Piece, wanted: list[int], certain: bool
+    stepper: Stepper, trials: Trials, first: _Piece, wanted: list[int], certain: bool
 ) -> tuple[Pick, ...] | None:
-    """The quickest few routes go on from each piece: the quickest alone may have bad luck next."""
-    routes: list[tuple[Records, tuple[Pick, ...]]] = [(stepper_of(game).states, ())]
+    """The quickest few routes go on from each piece: the quickest may need a long delay next."""
+    routes: list[tuple[Records, tuple[Pick, ...]]] = [(stepper.states, ())]
     for number, piece in enumerate(wanted):
         with error_context(f"wanted piece {number + 1}"):
-            ways = (
-                _Piece(Game(stepper_of(game).at(routes[0][0])), trials, None) if number else first
-            )
+            ways = _Piece(stepper.at(routes[0][0]), trials, None) if number else first
         longer, futures = [], set()
         for states, picks in routes:
             options = ways.options(states)
@@ -216,7 +186,7 @@ def _route(
                 continue
             futures.add(future)
             for option in [option for option in options if option.piece == piece][:_ROUTES_KEPT]:
-                pick = _pick(game, states, option)
+                pick = _pick(stepper, states, option)
                 if pick.certain or not certain:
                     longer.append((option.states, (*picks, pick)))
             if len(futures) == _ROUTES_KEPT:
@@ -228,12 +198,10 @@ def _route(
     return routes[0][1]
 
 
-def _no_effect(game: Game, options: list[_Option]) -> str | None:
+def _no_effect(stepper: Stepper, options: list[_Option]) -> str | None:
     if len({option.piece for option in options}) > 1:
         return None
-    if supplied := [
-        name for name in ("pieces", "entropy") if name in stepper_of(game).setup.supplied
-    ]:
+    if supplied := [name for name in ("pieces", "entropy") if name in stepper.setup.supplied]:
         return f"timing has no effect: the pieces come from the supplied list '{supplied[0]}'"
     if len(options) == 1:
         return "the coming choice cannot be put off from here; start with a piece in play"
@@ -261,7 +229,8 @@ def manip(
         threads: All cores by default. The result is the same for any number.
     """
     expect("the position", game, Game, "a Game")
-    trials = Trials(stepper_of(game), threads)
+    stepper = stepper_of(game)
+    trials = Trials(stepper, threads)
     delays = require_int("delays", delays, 0, MAX_DELAY)
     with error_context("want"):
         wanted = [] if want is None else list(map(piece_number, entries_of("it", want)))
@@ -272,11 +241,11 @@ def manip(
         if plan.ndim != 1:
             raise TetraceError(f"buttons must have the shape (frames,), not {plan.shape}")
 
-    first = _Piece(game, trials, plan)
-    options = first.options(stepper_of(game).states)
+    first = _Piece(stepper, trials, plan)
+    options = first.options(stepper.states)
     picks = tuple(
-        _pick(game, stepper_of(game).states, option) for option in options if option.delay <= delays
+        _pick(stepper, stepper.states, option) for option in options if option.delay <= delays
     )
-    route = _route(game, trials, first, wanted, certain) if wanted else None
-    chosen = game.variant.machine.traits.last_chosen
-    return Manipulation(game.variant.id, chosen, picks, route, _no_effect(game, options))
+    route = _route(stepper, trials, first, wanted, certain) if wanted else None
+    chosen = stepper.machine.traits.last_chosen
+    return Manipulation(game.variant.id, chosen, picks, route, _no_effect(stepper, options))

@@ -9,7 +9,7 @@ from tetrace.engine.parts.buttons import DIRECTIONS, LEFT, RIGHT
 from tetrace.engine.run.trials import IN_PLAY, SPOT_MASK, mixed
 
 SHIFTS = LEFT | RIGHT
-BEAT = 8  # a tap's wait is counted in eighths of a frame, so that rates such as 13.5 are kept
+SUBFRAMES = 8  # a tap's wait is counted in these parts of a frame, to keep rates such as 13.5
 ROW_AGES = 6  # a thinned search tells apart the first frames that a piece spends in a row
 # Of equally fast ways, that with few shifts and turns, made early, leaves the most room for error.
 PRESS_COST, DROP_COST = 64, 8
@@ -26,7 +26,7 @@ class Branch(Protocol):
     age: Annotated[int, Int(bits=16)]  # the parent's frames in its row
     let_go: Annotated[int, Int(bits=16)]  # buttons that must be up on the next frame
     spent: Annotated[int, Int(bits=16)]  # buttons that may not be pressed again
-    pad_wait: Annotated[int, Int(bits=16)]  # beats until the thumb on the directions can press
+    pad_wait: Annotated[int, Int(bits=16)]  # subframes until the D-pad's thumb can press
     face_wait: Annotated[int, Int(bits=16)]  # and the other one
     reacting: Annotated[int, Int(bits=16)]  # frames of play until the buttons can change
 
@@ -34,7 +34,7 @@ class Branch(Protocol):
 class Search(Protocol):
     """The player's limits, and how the search stands."""
 
-    tap_beats: int  # between two presses of one thumb
+    tap_interval: int  # subframes between two presses of one thumb
     single_use: int  # buttons that may be pressed once
     tapped: int  # buttons that are never kept down
     tapped_in_play: int  # and those that are not, if they were pressed with the piece in play
@@ -51,19 +51,19 @@ def is_new(seen: Any, fingerprint: int, hands: Branch, search: Search) -> bool:
 
     The caller keeps the table from filling up.
     """
-    mark, last = fingerprint | 1, len(seen) - 1
+    key, last = fingerprint | 1, len(seen) - 1
     barred = wide(hands.let_go) | wide(hands.spent) << 8
-    pad, face = wide(hands.pad_wait) + BEAT, wide(hands.face_wait) + BEAT
+    pad, face = wide(hands.pad_wait) + SUBFRAMES, wide(hands.face_wait) + SUBFRAMES
     slot = fingerprint >> 8 & last
     while seen[slot, 0]:
         then = seen[slot, 1]
         as_free = (
             (then & 0xFFFF & ~barred) == 0 and (then >> 16 & 0xFFFF) <= pad and (then >> 32) <= face
         )
-        if seen[slot, 0] == mark and as_free:
+        if seen[slot, 0] == key and as_free:
             return False
         slot = (slot + 1) & last
-    seen[slot, 0], seen[slot, 1] = mark, barred | pad << 16 | face << 32
+    seen[slot, 0], seen[slot, 1] = key, barred | pad << 16 | face << 32
     search.entries += 1
     return True
 
@@ -71,9 +71,9 @@ def is_new(seen: Any, fingerprint: int, hands: Branch, search: Search) -> bool:
 @inner
 def waited(wait: int, pressing: int, search: Search) -> int:
     """A thumb's wait after one frame. Taps in a row carry over the part of a frame."""
-    if pressing and search.tap_beats:
-        return wide(wait) + search.tap_beats - BEAT
-    return wide(wait) - BEAT if wait > 0 else 0
+    if pressing and search.tap_interval:
+        return wide(wait) + search.tap_interval - SUBFRAMES
+    return wide(wait) - SUBFRAMES if wait > 0 else 0
 
 
 @inner
@@ -92,8 +92,8 @@ def branch_out(before: Branch, keys: int, in_play: bool, search: Search, after: 
     after.face_wait = waited(before.face_wait, face, search)
     after.reacting = max(wide(before.reacting) - (1 if in_play else 0), 0)
     effort = (DROP_COST if pressed & search.drops else 0) + (1 if keys & SHIFTS else 0)
-    for steering in (pad & ~search.drops, face & ~search.drops):
-        effort += PRESS_COST + 2 * min(wide(search.layer), PRESS_COST) if steering else 0
+    for press in (pad & ~search.drops, face & ~search.drops):
+        effort += PRESS_COST + 2 * min(wide(search.layer), PRESS_COST) if press else 0
     after.cost = min(wide(before.cost) + effort, 0x7FFF)
     return True
 

@@ -19,11 +19,10 @@ from tetrace.engine.contract.traits import Movement
 from tetrace.engine.parts import board
 from tetrace.engine.parts.buttons import LEFT, RIGHT
 from tetrace.engine.run.trials import IN_PLAY, REACHED, unpack_spot
-from tetrace.game import Game
-from tetrace.runtime.stepper import LONGEST_WAIT, stepper_of
+from tetrace.runtime.stepper import LONGEST_WAIT, Stepper
 from tetrace.runtime.trials import Trials
 from tetrace.tools.placements import explore
-from tetrace.tools.placements.explore import BEAT, SHIFTS
+from tetrace.tools.placements.explore import SHIFTS, SUBFRAMES
 
 EXACT_BRANCHES = 12_000_000  # each is one frame from one state
 MOST_BRANCHES = 40_000_000
@@ -45,8 +44,8 @@ class Limits(NamedTuple):
 
 
 @dataclass
-class Found:
-    """What a search found.
+class Reachable:
+    """Where the piece can land, and how sure that is.
 
     Attributes:
         landings: For the cells of each placement, its spot and the buttons.
@@ -61,47 +60,49 @@ class Found:
     complete: bool = False
 
 
-def _masks(dtype: np.dtype[np.void], steering: Movement) -> NDArray[np.int64]:
+def _masks(dtype: np.dtype[np.void], movement: Movement) -> NDArray[np.int64]:
     """The words of a state that tell it from another, with their bits for each fingerprint."""
     bits = np.zeros(2, dtype)
     for name in dtype.names or ():
         small = bits[name][0].size <= _LONGEST_TIMER_LIST
-        if small and name not in (*_NEVER_MATTER, *steering.ignored):
-            bits[name][int(name in steering.das_fields)] = -1
+        if small and name not in (*_NEVER_MATTER, *movement.ignored):
+            bits[name][int(name in movement.das_fields)] = -1
     main, das = bits.view(np.int64).reshape(2, -1)
     used = np.flatnonzero(main | das)
     return np.stack([used, main[used], das[used]], axis=1).astype(np.int64)
 
 
-def _set_up(game: Game, steering: Movement, limits: Limits) -> tuple[Records, NDArray[np.int64]]:
+def _set_up(
+    stepper: Stepper, movement: Movement, limits: Limits
+) -> tuple[Records, NDArray[np.int64]]:
     """The search's record, and the buttons that it tries on each frame."""
-    r = stepper_of(game).rules[0]
+    r = stepper.rules[0]
     turns, hard = int(r.turn_up | r.turn_down), int(r.hard_button)
     searches = np.zeros(1, dtype_of(explore.Search))
     search = searches[0]
     if limits.tap_rate is not None:
-        beats = round(BEAT * game.variant.frame_rate / limits.tap_rate)
-        search.tap_beats = beats if beats > BEAT else 0
+        interval = round(SUBFRAMES * stepper.variant.frame_rate / limits.tap_rate)
+        search.tap_interval = interval if interval > SUBFRAMES else 0
     search.drops = hard | r.soft_button
     search.single_use = SHIFTS if limits.das else 0
-    search.tapped = hard | (0 if steering.turns_held else turns)
-    if steering.taps_suffice and not (search.tap_beats or limits.das or limits.opposites):
+    search.tapped = hard | (0 if movement.turns_held else turns)
+    if movement.taps_suffice and not (search.tap_interval or limits.das or limits.opposites):
         search.tapped_in_play = SHIFTS
     choices = {
         shift | turn | drop
         for shift, turn, drop in itertools.product(
             (0, LEFT, RIGHT, SHIFTS if limits.opposites else 0),
-            (0, int(r.turn_up), int(r.turn_down), turns if steering.turns_held else 0),
+            (0, int(r.turn_up), int(r.turn_down), turns if movement.turns_held else 0),
             (0, int(r.soft_button), hard),
         )
-        if steering.diagonals or not (shift and drop)
+        if movement.diagonals or not (shift and drop)
     }
     return searches, np.array(sorted(choices), np.int64)
 
 
-def _resting_places(game: Game, first: Records) -> set[Cells] | None:
+def _resting_places(stepper: Stepper, first: Records) -> set[Cells] | None:
     """Wherever the piece could rest, reachable or not. None if it overlaps the stack."""
-    s, r = first[0], stepper_of(game).rules[0]
+    s, r = first[0], stepper.rules[0]
     if not board.fits(s, r, int(s.turn), int(s.x), int(s.y)):
         return None
     places = set()
@@ -117,33 +118,33 @@ def _resting_places(game: Game, first: Records) -> set[Cells] | None:
     return places
 
 
-def _buttons(trail: list[tuple[NDArray[np.int32], NDArray[np.uint8]]], last: np.record) -> bytes:
+def _buttons(ancestry: list[tuple[NDArray[np.int32], NDArray[np.uint8]]], last: np.record) -> bytes:
     frames, index = [last.keys], last.parent
-    for parents, keys in reversed(trail[1:]):
+    for parents, keys in reversed(ancestry[1:]):
         frames.append(keys[index])
         index = parents[index]
     return bytes(map(int, reversed(frames)))
 
 
-def find(game: Game, limits: Limits, trials: Trials) -> Found:
+def find(stepper: Stepper, limits: Limits, trials: Trials) -> Reachable:
     """Search from the game's position until every place is reached or nothing new is."""
-    r = stepper_of(game).rules[0]
-    steering = game.variant.machine.traits.movement(r)
-    masks = _masks(stepper_of(game).states.dtype, steering)
-    searches, choices = _set_up(game, steering, limits)
-    search, locks = searches[0], stepper_of(game).get("locks") + 1
+    r = stepper.rules[0]
+    movement = stepper.machine.traits.movement(r)
+    masks = _masks(stepper.states.dtype, movement)
+    searches, choices = _set_up(stepper, movement, limits)
+    search, locks = searches[0], stepper.get("locks") + 1
     seen = np.zeros((_SLOTS, 2), np.int64)
-    kept = np.empty(_LAYER_BYTES // stepper_of(game).states.itemsize, np.int64)
+    kept = np.empty(_LAYER_BYTES // stepper.states.itemsize, np.int64)
     buffers = np.zeros((2, _LAYER_BRANCHES), dtype_of(explore.Branch))
 
     states, branches = (
-        stepper_of(game).states,
+        stepper.states,
         buffers[1, :1],
     )  # the position is a branch of no frames
-    root, held = branches[0], stepper_of(game).get("buttons")
+    root, held = branches[0], stepper.get("buttons")
     root.keys, root.reacting, root.spent = held, limits.reaction, held & search.single_use
-    found, places, spots = Found(), None, set()
-    trail: list[tuple[NDArray[np.int32], NDArray[np.uint8]]] = []
+    found, places, spots = Reachable(), None, set()
+    ancestry: list[tuple[NDArray[np.int32], NDArray[np.uint8]]] = []
     tried = 0
     for layer in range(LONGEST_WAIT + 1):
         search.layer = layer
@@ -158,7 +159,7 @@ def find(game: Game, limits: Limits, trials: Trials) -> Found:
             if (spot := int(outcomes["spot"][index])) not in spots:
                 spots.add(spot)
                 cells = board.cells_of(r, *unpack_spot(spot))
-                found.landings.setdefault(cells, (spot, _buttons(trail, branches[index])))
+                found.landings.setdefault(cells, (spot, _buttons(ancestry, branches[index])))
         if places is not None and places <= found.landings.keys():
             found.complete = True
             return found
@@ -179,7 +180,7 @@ def find(game: Game, limits: Limits, trials: Trials) -> Found:
             found.complete = found.exact_frames is None
             return found
         chosen = kept[:count]
-        trail.append((parents[chosen], keys[chosen, 0]))
+        ancestry.append((parents[chosen], keys[chosen, 0]))
         _, states = trials.play(
             states, parents[chosen], keys[chosen], frames=step, locks=locks, keep=True
         )
@@ -187,7 +188,7 @@ def find(game: Game, limits: Limits, trials: Trials) -> Found:
         if found.first is None and (outcomes["status"][chosen] == IN_PLAY).any():
             index = int(states["active"].argmax())
             found.first = clone(states[index : index + 1])
-            places = _resting_places(game, found.first)
+            places = _resting_places(stepper, found.first)
     if found.exact_frames is None:
         found.exact_frames = int(search.layer)
     return found

@@ -14,7 +14,7 @@ from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.run.trials import REACHED, unpack_spot
 from tetrace.errors import TetraceError, expect, quote, require_int
 from tetrace.game import Game
-from tetrace.runtime.stepper import LONGEST_WAIT, stepper_of
+from tetrace.runtime.stepper import LONGEST_WAIT, Stepper, stepper_of
 from tetrace.runtime.trials import Trials, as_rows
 from tetrace.tools.placements import frontier
 from tetrace.tools.placements.explore import SHIFTS
@@ -69,7 +69,7 @@ class Placements:
     placements: tuple[Placement, ...]
     complete: bool
     limit: str | None
-    _game: Game = field(repr=False)
+    _stepper: Stepper = field(repr=False)
 
     def __len__(self) -> int:
         return len(self.placements)
@@ -85,7 +85,7 @@ class Placements:
         from tetrace.render.picture import draw
         from tetrace.render.sheets import contact_sheet
 
-        scene = stepper_of(self._game).scene()
+        scene = self._stepper.scene()
         tile = scene.piece.tile if scene.piece else 1
         look = scene.look._replace(tiles=(*scene.look.tiles, _STACK))
         field = np.where(scene.field, len(look.tiles), 0).astype(np.int8)
@@ -104,13 +104,13 @@ def spell_window(window: int | None) -> str:
     return "-" if window is None else f"{window}{'+' if window == WIDEST_WINDOW else ''}"
 
 
-def _inputs(buttons: bytes, held: int, steering: int) -> list[int]:
+def _inputs(buttons: bytes, held: int, movement_keys: int) -> list[int]:
     """The frames on which a shift or a turn is pressed, or an auto-shift is let go."""
     padded = bytes([held, held]) + buttons
     return [
         frame
         for frame, (older, old, new) in enumerate(zip(padded, padded[1:], buttons, strict=False))
-        if new & ~old & steering or older & old & ~new & SHIFTS
+        if new & ~old & movement_keys or older & old & ~new & SHIFTS
     ]
 
 
@@ -135,9 +135,9 @@ def _mistimed(buttons: bytes, held: int, inputs: list[int], at: int, late: int) 
             yield buttons[: at + late] + buttons[at:end] + bytes([kept]) * -late + buttons[end:]
 
 
-def _window(game: Game, trials: Trials, cells: Cells, buttons: bytes) -> int | None:
+def _window(stepper: Stepper, trials: Trials, cells: Cells, buttons: bytes) -> int | None:
     """The fewest frames in a row on which any one input can be made, for the same placement."""
-    r, held = stepper_of(game).rules[0], stepper_of(game).get("buttons")
+    r, held = stepper.rules[0], stepper.get("buttons")
     inputs = _inputs(buttons, held, SHIFTS | int(r.turn_up | r.turn_down))
     if not inputs:
         return None
@@ -148,10 +148,8 @@ def _window(game: Game, trials: Trials, cells: Cells, buttons: bytes) -> int | N
             for row in _mistimed(buttons, held, inputs, at, late) if late else [buttons]:
                 rows.append(row + tail)
                 tests.append((at, late))
-    locks = stepper_of(game).get("locks") + 1
-    outcomes, _ = trials.play(
-        stepper_of(game).states, None, as_rows(rows), frames=LONGEST_WAIT, locks=locks
-    )
+    locks = stepper.get("locks") + 1
+    outcomes, _ = trials.play(stepper.states, None, as_rows(rows), frames=LONGEST_WAIT, locks=locks)
     spots = np.where(outcomes["status"] == REACHED, outcomes["spot"], 0).tolist()
     same = {s for s in set(spots) - {0} if board.cells_of(r, *unpack_spot(s)) == cells}
     good = {test for test, spot in zip(tests, spots, strict=True) if spot in same}
@@ -162,19 +160,19 @@ def _window(game: Game, trials: Trials, cells: Cells, buttons: bytes) -> int | N
     return min(WIDEST_WINDOW, *(1 + reach(at, -1) + reach(at, 1) for at in inputs))
 
 
-def _kind(game: Game, first: Records, cells: Cells, buttons: Buttons) -> str:
-    rows, hidden = first[0].rows, int(stepper_of(game).rules[0].hidden_rows)
+def _kind(stepper: Stepper, first: Records, cells: Cells, buttons: Buttons) -> str:
+    rows, hidden = first[0].rows, int(stepper.rules[0].hidden_rows)
     if not any((rows[: max(row + hidden, 0)] >> column & 1).any() for column, row in cells):
         return "drop"
     kind = "tuck"
-    for after, before in stepper_of(game).copy().record(buttons[:-1]):
+    for after, before in stepper.copy().record(buttons[:-1]):
         turned = after["turn"] != before["turn"]
         moves = np.flatnonzero((turned | (after["x"] != before["x"])) & (before["active"] == 1))
         kind = "spin" if len(moves) and turned[moves[-1]] else "tuck"
     return kind
 
 
-def _limit(found: frontier.Found, unproved: int) -> str | None:
+def _limit(found: frontier.Reachable, unproved: int) -> str | None:
     doubts = [] if found.complete else ["a placement may be missing"]
     doubts += [f"{unproved} may have a faster way"] if unproved else []
     if not doubts:
@@ -205,7 +203,8 @@ def placements(
         threads: All cores by default. The result is the same for any number.
     """
     expect("the position", game, Game, "a Game")
-    trials = Trials(stepper_of(game), threads)
+    stepper = stepper_of(game)
+    trials = Trials(stepper, threads)
     number = isinstance(tap_rate, int | float | np.number) and not isinstance(tap_rate, bool)
     if tap_rate is not None and not (number and SLOWEST_TAPS <= tap_rate <= FASTEST_TAPS):
         raise TetraceError(
@@ -214,19 +213,20 @@ def placements(
         )
     reaction = require_int("the reaction time", reaction, 0, LONGEST_REACTION)
     limits = Limits(tap_rate, bool(das), reaction, bool(opposites))
-    found = frontier.find(game, limits, trials)
+    found = frontier.find(stepper, limits, trials)
     if found.first is None or not found.landings:
         raise TetraceError("no piece lands from this position: the game is paused, or about to end")
     if flag := int(found.first[0].ran_out):
-        raise stepper_of(game).setup.ran_out(flag, "before the piece came")
+        raise stepper.setup.ran_out(flag, "before the piece came")
 
     listed = []
     for cells, (spot, keys) in sorted(found.landings.items()):
         piece, turn, x, y = unpack_spot(spot)
         buttons = np.frombuffer(bytearray(keys), np.uint8)
-        kind, window = _kind(game, found.first, cells, buttons), _window(game, trials, cells, keys)
+        kind = _kind(stepper, found.first, cells, buttons)
+        window = _window(stepper, trials, cells, keys)
         fastest = found.exact_frames is None or len(keys) <= found.exact_frames + 1
         listed.append(Placement(turn, x, y, cells, kind, len(keys), buttons, window, fastest))
     limit = _limit(found, sum(not each.fastest for each in listed))
-    shown = Game(stepper_of(game).at(found.first))
+    shown = stepper.at(found.first)
     return Placements(game.variant.id, PIECES[piece], tuple(listed), found.complete, limit, shown)

@@ -16,23 +16,33 @@ from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.parts.ledger import new_logs
 from tetrace.runtime.stepper import Stepper
 from tetrace.tools.search import layers
-from tetrace.tools.search.children import CHILDREN, SCRATCH, WINNING, WORST, Node
-from tetrace.tools.search.course import PATIENCE, drop_keys
-from tetrace.tools.search.judging import FRAME, LESSONS, learn
+from tetrace.tools.search.children import (
+    CHILDREN,
+    NO_PLACEMENT,
+    WINNING,
+    WORK_STATES,
+    WORST,
+    BeamNode,
+)
+from tetrace.tools.search.course import MAX_WAIT, drop_keys
+from tetrace.tools.search.evaluator import FRAME, WEIGHTS, learn
+from tetrace.tools.search.goals import Goal
+from tetrace.tools.search.pathfinding import Route, Workspace, shapes_of
 from tetrace.tools.search.starts import Start
-from tetrace.tools.search.steering import Chart, Move, shapes_of
 
 CHUNK = 128  # nodes that a thread takes at a time
 STALE = 300  # layers in which a pass must get nearer to its goal
-MARK_EVERY = 12  # layers; a pass that dies out goes back to a mark
-MARKS = 6
-MARK_WIDTH = 2048  # the nodes that a mark keeps
-RETRIES = 6  # at one place
+CHECKPOINT_EVERY = 12  # layers; a pass whose nodes all top out goes back to a checkpoint
+CHECKPOINTS = 6  # that are kept
+CHECKPOINT_WIDTH = 2048  # the nodes that each keeps
+RETRIES = 6  # without getting any nearer
 ELITE = 0.125  # the share of a layer in which a board may come twice
-WEIGHT_STEP = FRAME // 8
-WEIGHTS = np.array([int(1e6 * math.exp(-step / 48)) for step in range(700)])  # by 1/e in 6 frames
+# The softmax's exponential, which falls by 1/e in 6 frames. It is a table of whole numbers, so that
+# every processor gives the same result.
+EXP_STEP = FRAME // 8
+EXP = np.array([int(1e6 * math.exp(-step / 48)) for step in range(700)])
 
-History = list[Any]  # for each layer, each node's parent, delay and spot
+Ancestry = list[Any]  # for each layer, each node's parent, delay and placement
 
 
 @dataclass
@@ -40,14 +50,14 @@ class Layer:
     """The nodes that have placed equally many pieces."""
 
     bases: Records
-    moves: Records
+    routes: Records
     nodes: Records
 
     def __getitem__(self, part: slice) -> "Layer":
-        return Layer(self.bases[part], self.moves[part], self.nodes[part])
+        return Layer(self.bases[part], self.routes[part], self.nodes[part])
 
     def copy(self) -> "Layer":
-        return Layer(clone(self.bases), clone(self.moves), clone(self.nodes))
+        return Layer(clone(self.bases), clone(self.routes), clone(self.nodes))
 
 
 class Beam:
@@ -57,60 +67,66 @@ class Beam:
         self,
         stepper: Stepper,
         starts: Sequence[Start],
+        goal: Goal,
         course: tuple[Records, Records, Records],
-        judges: Records,
+        evaluators: Records,
     ) -> None:
         self.stepper, self.rules = stepper, stepper.rules
-        self.starts, self.judges = starts, judges
+        self.starts, self.goal, self.evaluators = starts, goal, evaluators
         self.courses, self.handlings, self.delays = course
-        self.staged = len(judges) > 1  # whether it has a window for each clear
+        self.staged = len(evaluators) > 1  # whether it has a window for each clear
         self.shapes = shapes_of(self.rules[0])
-        self.lessons = np.zeros(LESSONS, np.int16)
-        self.wear = np.zeros(LESSONS, np.float32)
-        self._own = threading.local()
+        self.weights = np.zeros(WEIGHTS, np.int16)
+        self.grad_sq = np.zeros(WEIGHTS, np.float32)
+        self._per_thread = threading.local()
 
     def run(self, width: int, pool: Executor, report: Callable[[float], bool]) -> Buttons | None:
         """The buttons of the quickest way to the goal that a beam of this width finds.
 
         `report` hears what part of the way is done, and ends the pass by returning False.
         """
-        rooms = [self._layer(max(width, len(self.starts))) for _ in range(2)]
+        buffers = [self._layer(max(width, len(self.starts))) for _ in range(2)]
         old, layer = self._roots(), self._roots()
-        history: History = []
-        marks: list[tuple[History, Layer]] = []
+        ancestry: Ancestry = []
+        checkpoints: list[tuple[Ancestry, Layer]] = []
         best, give_up, furthest, stale, retries = None, LONG, 0.0, 0, RETRIES
         while len(layer.nodes) and stale < STALE and report(furthest):
             chunks = [layer[at : at + CHUNK] for at in range(0, len(layer.nodes), CHUNK)]
             grow = partial(self._grow, old=old, give_up=give_up)
             list(pool.map(grow, chunks) if len(chunks) > 1 else map(grow, chunks))
             nodes = layer.nodes
-            history.append(np.stack([nodes[name] for name in ("parent", "delay", "spot")], axis=1))
+            ancestry.append(
+                np.stack([nodes[name] for name in ("parent", "delay", "placement")], axis=1)
+            )
             finishes = np.where(nodes["finish"] > 0, nodes["finish"], LONG)
             if finishes.min() < give_up:
-                give_up, best = int(finishes.min()), _line(history, int(finishes.argmin()))
+                give_up, best = int(finishes.min()), _lineage(ancestry, int(finishes.argmin()))
             stale += 1
             if (done := self._done(layer)) > furthest:
                 furthest, stale, retries = done, 0, RETRIES
             if best is None:
                 self._learn(layer)
-            if len(history) % MARK_EVERY == 1:
-                _prune(history)
-                mark = [*history[:-1], history[-1][:MARK_WIDTH]], layer[:MARK_WIDTH].copy()
-                marks = [*marks[1 - MARKS :], mark]
+            if len(ancestry) % CHECKPOINT_EVERY == 1:
+                _prune(ancestry)
+                checkpoint = (
+                    [*ancestry[:-1], ancestry[-1][:CHECKPOINT_WIDTH]],
+                    layer[:CHECKPOINT_WIDTH].copy(),
+                )
+                checkpoints = [*checkpoints[1 - CHECKPOINTS :], checkpoint]
             if best is None and retries and not nodes["count"].any():
                 retries -= 1
                 self.courses["seed"] += 1
-                del marks[max(len(marks) - 1, 1) :]
-                history, layer = list(marks[-1][0]), marks[-1][1]
-            rooms.reverse()
-            old, layer = layer, rooms[0][: _choose(layer, rooms[0].nodes[:width])]
+                del checkpoints[max(len(checkpoints) - 1, 1) :]
+                ancestry, layer = list(checkpoints[-1][0]), checkpoints[-1][1]
+            buffers.reverse()
+            old, layer = layer, buffers[0][: _choose(layer, buffers[0].nodes[:width])]
         return None if best is None else self._buttons(best)
 
     def twin(self, salt: int) -> "Beam":
         """A beam that has learnt as much, and goes on by itself with its ties broken anew."""
         twin = copy.copy(self)
-        twin.lessons, twin.courses = self.lessons.copy(), clone(self.courses)
-        twin.wear = self.wear.copy()
+        twin.weights, twin.courses = self.weights.copy(), clone(self.courses)
+        twin.grad_sq = self.grad_sq.copy()
         twin.courses["seed"] ^= salt
         return twin
 
@@ -122,42 +138,42 @@ class Beam:
         layers.choose(layer.bases, layer.nodes, nothing, nothing, layer.nodes, 0)
 
     def _layer(self, size: int) -> Layer:
-        kinds = (self.starts[0].states.dtype, dtype_of(Move), dtype_of(Node))
+        kinds = (self.starts[0].states.dtype, dtype_of(Route), dtype_of(BeamNode))
         return Layer(*(np.zeros(size, kind) for kind in kinds))
 
     def _roots(self) -> Layer:
         roots = self._layer(len(self.starts))
         as_int64(roots.bases)[:] = [as_int64(start.states)[0] for start in self.starts]
-        roots.nodes["spot"], roots.nodes["parent"] = -1, range(len(self.starts))
+        roots.nodes["placement"], roots.nodes["parent"] = NO_PLACEMENT, range(len(self.starts))
         return roots
 
     def _grow(self, new: Layer, old: Layer, give_up: int) -> None:
-        if not hasattr(self._own, "memory"):
-            work = np.zeros(SCRATCH, new.bases.dtype)
-            chart, spare = np.zeros(1, dtype_of(Chart)), np.zeros(1, dtype_of(Move))
-            self._own.memory = work, as_int64(work), chart, spare, new_logs(False)
+        if not hasattr(self._per_thread, "memory"):
+            work = np.zeros(WORK_STATES, new.bases.dtype)
+            workspace, route = np.zeros(1, dtype_of(Workspace)), np.zeros(1, dtype_of(Route))
+            self._per_thread.memory = work, as_int64(work), workspace, route, new_logs(False)
         arguments: tuple[Any, ...] = (
-            *(new.bases, as_int64(new.bases), new.moves, new.nodes),
-            *(old.bases, as_int64(old.bases), old.moves, old.nodes, *self._own.memory),
-            *(self.rules, self.courses, self.delays, self.shapes, self.handlings, self.judges),
-            *(self.lessons, give_up),
+            *(new.bases, as_int64(new.bases), new.routes, new.nodes),
+            *(old.bases, as_int64(old.bases), old.routes, old.nodes, *self._per_thread.memory),
+            *(self.rules, self.courses, self.delays, self.shapes, self.handlings, self.evaluators),
+            *(self.weights, give_up),
         )
         layers.grow(*arguments)
 
     def _learn(self, layer: Layer) -> None:
-        """Raise the boards whose children rank higher than they did, and lower the others.
+        """Train the network: raise the boards whose children did better than their estimate.
 
-        Ranks are shares of the layer, so the errors add up to nothing and cannot run away.
+        Both sides are a softmax over the layer, so the errors add up to 0 and cannot run away.
         """
         nodes = layer.nodes
-        real = nodes["guessed"] > WORST
-        judge, cells, guessed, outlook = (
-            nodes[name][real] for name in ("judge", "cells", "guessed", "outlook")
+        real = nodes["estimate"] > WORST
+        evaluator, cells, estimate, outlook = (
+            nodes[name][real] for name in ("evaluator", "cells", "estimate", "outlook")
         )
         errors = np.zeros(0)
         if WORST < outlook.max(initial=WORST) < WINNING // 2:
-            errors = (_shares(outlook) - _shares(guessed)) * len(outlook)
-        learn(layer.bases, self.judges, self.lessons, self.wear, judge, cells, errors)
+            errors = (_softmax(outlook) - _softmax(estimate)) * len(outlook)
+        learn(layer.bases, self.evaluators, self.weights, self.grad_sq, evaluator, cells, errors)
 
     def _done(self, layer: Layer) -> float:
         """What part of the way to the goal the furthest node has come."""
@@ -165,46 +181,46 @@ class Beam:
         name = "score" if c.score < LONG else "rows_cleared"
         return float((layer.bases[name].max() - first[name]) / max(c[name] - first[name], 1))
 
-    def _buttons(self, line: Sequence[Any]) -> Buttons:
-        """Grow the nodes of one line again, to get their moves."""
-        play, r, c = self.stepper, self.rules[0], self.courses[0]
-        root = line[0][0]
+    def _buttons(self, lineage: Sequence[Any]) -> Buttons:
+        """Grow the nodes of one lineage again, to get their routes."""
+        r, root = self.rules[0], lineage[0][0]
         old, states = self._roots()[root : root + 1], self.starts[root].states
         buttons = self.starts[root].buttons.tolist()
 
-        def follow(move: Any, field: str, value: int, dropping: bool = False) -> None:
-            """Play `move` and on, until a field of the state reaches a value."""
+        def follow(route: Any, field: str, value: int, dropping: bool = False) -> None:
+            """Play `route` and on, until a field of the state reaches a value."""
             nonlocal states
-            script = move.keys[: move.length].tolist()
+            script = route.keys[: route.length].tolist()
 
             def keys(frame: int) -> int:
                 if frame < len(script):
                     return int(script[frame])
                 return int(drop_keys(r, frame - len(script))) if dropping else 0
 
-            def ended(tape: Records) -> Any:
-                arrived = (tape["score"] >= c.score) | (tape["rows_cleared"] >= c.rows_cleared)
-                return arrived | (tape[field] >= value)
+            def ended(history: Records) -> Any:
+                return self.goal.holds(history) | (history[field] >= value)
 
-            states, frames = play.until(states, keys, ended) or (states, PATIENCE)
+            states, frames = self.stepper.until(states, keys, ended) or (states, MAX_WAIT)
             buttons.extend(map(keys, range(frames)))
 
-        for (_, own, spot), (_, delay, _) in zip(line[1:], [*line[2:], (0, 0, 0)], strict=True):
+        for (_, own_delay, placement), (_, delay, _) in zip(
+            lineage[1:], [*lineage[2:], (0, 0, 0)], strict=True
+        ):
             layer = self._layer(1)
-            layer.nodes["spot"], layer.nodes["delay"] = spot, own
+            layer.nodes["placement"], layer.nodes["delay"] = placement, own_delay
             self._grow(layer, old, LONG)
             follow(self.delays[0], "frame", layer.bases["frame"][0])
             follow(self.delays[delay], "active", 1)
-            follow(layer.moves[0], "locks", layer.bases["locks"][0] + 1, dropping=True)
+            follow(layer.routes[0], "locks", layer.bases["locks"][0] + 1, dropping=True)
             old = layer
         follow(self.delays[0], "over", 1)
         return np.array(buttons, np.uint8)
 
 
-def _shares(worth: Any) -> Any:
-    """How likely each is to be the best. The weights are whole, so that all machines agree."""
-    weights = WEIGHTS[np.minimum((worth.max() - worth) // WEIGHT_STEP, len(WEIGHTS) - 1)]
-    return weights / weights.sum()
+def _softmax(worth: Any) -> Any:
+    """The softmax: how likely each is to be the best."""
+    odds = EXP[np.minimum((worth.max() - worth) // EXP_STEP, len(EXP) - 1)]
+    return odds / odds.sum()
 
 
 def _choose(layer: Layer, chosen: Records) -> int:
@@ -220,20 +236,20 @@ def _choose(layer: Layer, chosen: Records) -> int:
     return layers.choose(layer.bases, nodes, order, keys, chosen, int(ELITE * len(chosen)))
 
 
-def _line(history: History, node: int) -> list[Any]:
+def _lineage(ancestry: Ancestry, node: int) -> list[Any]:
     """The ancestors of a node in the last layer, and the node itself."""
-    line = []
-    for layer in reversed(history):
-        line.append(layer[node].tolist())
-        node = line[-1][0]
-    return line[::-1]
+    lineage = []
+    for layer in reversed(ancestry):
+        lineage.append(layer[node].tolist())
+        node = lineage[-1][0]
+    return lineage[::-1]
 
 
-def _prune(history: History) -> None:
-    """Forget the nodes that have no descendants. The arrays are replaced: a mark may share them."""
-    for depth in range(len(history) - 1, 0, -1):
-        history[depth] = history[depth].copy()
-        alive, history[depth][:, 0] = np.unique(history[depth][:, 0], return_inverse=True)
-        if len(alive) == len(history[depth - 1]):
+def _prune(ancestry: Ancestry) -> None:
+    """Forget the nodes that have no descendants, in new arrays: checkpoints share the old."""
+    for depth in range(len(ancestry) - 1, 0, -1):
+        ancestry[depth] = ancestry[depth].copy()
+        alive, ancestry[depth][:, 0] = np.unique(ancestry[depth][:, 0], return_inverse=True)
+        if len(alive) == len(ancestry[depth - 1]):
             break
-        history[depth - 1] = history[depth - 1][alive]
+        ancestry[depth - 1] = ancestry[depth - 1][alive]

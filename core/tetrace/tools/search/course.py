@@ -1,4 +1,4 @@
-"""What a search knows before it begins, and how it plays the engine."""
+"""What a search knows before it begins, and how its compiled half plays the engine."""
 
 from typing import Annotated, Protocol
 
@@ -8,32 +8,36 @@ from tetrace.engine.contract.common import Rules, State
 from tetrace.engine.contract.machine import advance
 from tetrace.engine.parts.ledger import Log
 from tetrace.tools.search.handling import ROWS
-from tetrace.tools.search.steering import Move
+from tetrace.tools.search.pathfinding import Route
 
-LEVELS = 256
+LEVELS = 256  # later ones are treated as the last of these
 STAGES = 256
 TETRIS = 4  # rows
-PATIENCE = 4000  # frames to wait for a piece to land, or for the next to come
-POINT_BITS = 16
+MAX_WAIT = 4000  # frames for a piece to land, or for the next to come
+POINT_BITS = 16  # fractional bits of `point_worth`
+SOFT_DROP_PRESS = 64  # frames from one press to the next: some games want a new one for each piece
 LAND, ENTER = range(2)
 
 
 class Course(Protocol):
-    """The goal, the way there, and how the game behaves. A stage lasts for four rows cleared."""
+    """The goal, the game's timing, and what progress is worth.
+
+    The way to the goal is cut into stages of four rows cleared. Worth is counted in frames saved.
+    """
 
     score: Annotated[int, COUNT]  # the goal is met by this score, or by so many rows cleared
     rows_cleared: Annotated[int, COUNT]
     first_rows: int  # cleared before the search
-    first_locks: int  # the piece in play at the start handles as it is found: handling 0
-    handling: Annotated[Ints, Int(shape=(LEVELS,))]  # which, by level
-    entry_frames: Annotated[Ints, Int(shape=(ROWS,))]  # after a piece rests, by its y
-    delays: int  # how many there are; the first is no delay
-    lead: int
+    first_locks: int  # the piece in play at the start may be part-way down, so it has handling 0
+    handling: Annotated[Ints, Int(shape=(LEVELS,))]  # which `Handling`, by level
+    entry_frames: Annotated[Ints, Int(shape=(ROWS,))]  # ARE, by the y at which the piece locks
+    delays: int  # how many ways there are to put off an entry; the first is not to
+    lead: int  # frames before the entry at which each of them begins
 
-    judge: Annotated[Ints, Int(shape=(STAGES,))]  # which, by stage
+    evaluator: Annotated[Ints, Int(shape=(STAGES,))]  # which, by stage
     stage_worth: Annotated[Ints, Int(0, LONG, (STAGES,))]  # of having come so far
-    point_worth: Annotated[Ints, Int(0, LONG, (LEVELS,))]  # shifted left by POINT_BITS
-    row_worth: int
+    point_worth: Annotated[Ints, Int(0, LONG, (LEVELS,))]  # of one point, by level
+    row_worth: int  # of one row cleared
     seed: int
 
 
@@ -58,7 +62,7 @@ def gain(c: Course, before: State, after: State) -> int:
     """The worth of the progress between two states."""
     points = after.score + after.banked - before.score - before.banked
     return (
-        (points * c.point_worth[at(min(after.level, LEVELS - 1))] >> POINT_BITS)
+        ((points * c.point_worth[at(min(after.level, LEVELS - 1))]) >> POINT_BITS)
         + (wide(after.rows_cleared) - before.rows_cleared) * c.row_worth
         + (c.stage_worth[stage_of(after, c)] - c.stage_worth[stage_of(before, c)])
     )
@@ -66,15 +70,15 @@ def gain(c: Course, before: State, after: State) -> int:
 
 @inner
 def drop_keys(r: Rules, frames: int) -> int:
-    """The buttons for a piece that is still in play so many frames after its move has ended."""
+    """The buttons for a piece that is still in play so many frames after its route has ended."""
     if r.hard_button:
         return wide(r.hard_button) if frames & 1 else 0
-    return wide(r.soft_button) if frames % 64 != 63 else 0  # some games want a fresh press
+    return wide(r.soft_button) if (frames + 1) % SOFT_DROP_PRESS else 0
 
 
 @outlined
-def play(s: State, r: Rules, c: Course, log: Log, move: Move, until: int, frames: int) -> int:
-    """Play `move`, and on until the piece LANDs or one ENTERs. Returns the frames played.
+def play(s: State, r: Rules, c: Course, log: Log, route: Route, until: int, frames: int) -> int:
+    """Play `route`, and on until the piece LANDs or one ENTERs. Returns the frames played.
 
     It ends sooner after `frames`, at the goal, or at the end of the game.
     """
@@ -83,9 +87,9 @@ def play(s: State, r: Rules, c: Course, log: Log, move: Move, until: int, frames
         if s.over or arrived(s, c) or (s.locks != locks if until == LAND else s.active):
             return frame
         keys = 0
-        if frame < move.length:
-            keys = wide(move.keys[frame])
+        if frame < route.length:
+            keys = wide(route.keys[frame])
         elif until == LAND:
-            keys = drop_keys(r, frame - move.length)
+            keys = drop_keys(r, frame - route.length)
         advance(s, r, keys, log)
     return frames

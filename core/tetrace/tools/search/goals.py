@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from tetrace.engine.compile.records import LONG
+from tetrace.engine.compile.records import LONG, Records
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.errors import TetraceError, quote, require_int
-from tetrace.game import Game
 from tetrace.runtime import playback
-from tetrace.runtime.stepper import stepper_of
+from tetrace.runtime.stepper import Stepper
 
 MAXOUT = 999_999
 MOST_LINES = 10_000
@@ -26,26 +25,27 @@ class Goal:
     score: int = LONG
     rows: int = LONG
 
-    def met(self, game: Game, buttons: Buttons) -> Buttons:
+    def holds(self, states: Records) -> Any:
+        """For each state, whether the goal is met."""
+        return (states["score"] >= self.score) | (states["rows_cleared"] >= self.rows)
+
+    def replay(self, stepper: Stepper, buttons: Buttons) -> Buttons:
         """Play `buttons`, which must meet the goal on their last frame, and any wait for a win."""
-        game.run(buttons[:-1])
-        early = self._holds(game)
-        game.run(buttons[-1:])
-        if early or not self._holds(game):
+        stepper.run(buttons[:-1])
+        early = self.holds(stepper.states)[0]
+        stepper.run(buttons[-1:])
+        if early or not self.holds(stepper.states)[0]:
             raise TetraceError(f"the search's way to {self.name} did not replay: please report it")
         if self.name != "b-type":
             return buttons
-        twin = game.copy()
+        twin = stepper.copy()
         twin.run(np.zeros(playback.RUN_OUT_HORIZON, np.uint8))
-        wins = [entry.frame for entry in twin.events[len(game.events) - 1 :] if entry.kind == "won"]
+        wins = [each.frame for each in twin.events[len(stepper.events) - 1 :] if each.kind == "won"]
         if not wins:
             raise TetraceError("this game is not won when its lines reach 0: try lines=N")
-        idle = np.zeros(max(wins[0] - stepper_of(game).last_row, 0), np.uint8)
-        game.run(idle)
+        idle = np.zeros(max(wins[0] - stepper.last_row, 0), np.uint8)
+        stepper.run(idle)
         return np.concatenate([buttons, idle])
-
-    def _holds(self, game: Game) -> bool:
-        return game.score >= self.score or stepper_of(game).get("rows_cleared") >= self.rows
 
 
 def goal_name(goal: object) -> str:

@@ -1,8 +1,8 @@
 """Which beam runs next, and how wide.
 
-Narrow trials give a first answer, teach the judges, and pick a plan. Each later pass begins from
-what the trials left, so its result depends on its width and not on the clock. They widen slowly:
-past a few thousand nodes, another try at the pieces gains more than a wider beam does.
+Narrow trials give a first answer, train the evaluators, and pick a plan. Each later pass begins
+from what the trials left, so its result depends on its width and not on the clock. They widen
+slowly: past a few thousand nodes, another try at the pieces gains more than a wider beam.
 """
 
 import time

@@ -23,8 +23,8 @@ from tetrace.game import Game
 from tetrace.progress import Progress, reporting
 from tetrace.runtime import playback
 from tetrace.runtime.devices.cpu import thread_count
-from tetrace.runtime.stepper import stepper_of
-from tetrace.tools.search.goals import Goal, goal_from, goal_name
+from tetrace.runtime.stepper import Stepper, stepper_of
+from tetrace.tools.search.goals import goal_name
 from tetrace.tools.search.plans import plan_beams
 from tetrace.tools.search.schedule import MAX_WIDTH, Schedule
 
@@ -61,30 +61,26 @@ class Found:
 
 def _open(
     position: Any, goal: str, level: int | None, settings: dict[str, Any]
-) -> tuple[Game, Movie | None, variants.Variant]:
+) -> tuple[Stepper, Movie | None, variants.Variant]:
     """The game that the search starts from, the movie up to it, and the rules with the mode."""
     if isinstance(position, Game | Movie):
         movie = position if isinstance(position, Movie) else None
-        game = (
-            position.copy()
-            if isinstance(position, Game)
-            else Game(playback.play(position, extra=0))
-        )
-        if stepper_of(game).get("in_menus"):
-            settings = _with_mode(game.variant, goal, settings)
+        stepper = stepper_of(position) if isinstance(position, Game) else playback.play(position, 0)
+        if stepper.get("in_menus"):
+            settings = _with_mode(stepper.variant, goal, settings)
         elif level is not None or settings:
             raise TetraceError("a level and switches are for a new game, not for one under way")
-        return game, movie, variants.find(game.variant, settings)
+        return stepper, movie, variants.find(stepper.variant, settings)
 
     plain = variants.find(position)
     settings, traits = _with_mode(plain, goal, settings), plain.machine.traits
-    own = {name: value for name, value in settings.items() if name not in traits.chosen}
+    fixed = {name: value for name, value in settings.items() if name not in traits.chosen}
     movie = Movie(np.zeros(0, np.uint8), plain.reference, POWER_ON, source="the search")
     if traits.menu is None:
         movie = replace(movie, start={} if level is None else {"level": level})
-    movie = replace(movie, settings=own)
-    game = Game(playback.begin(movie))
-    return game, movie, variants.find(game.variant, settings)
+    movie = replace(movie, settings=fixed)
+    stepper = playback.begin(movie)
+    return stepper, movie, variants.find(stepper.variant, settings)
 
 
 def _with_mode(variant: variants.Variant, goal: str, settings: dict[str, Any]) -> dict[str, Any]:
@@ -136,14 +132,11 @@ def search(
     width = None if width is None else require_int("width", width, 1, MAX_WIDTH)
     budget, seed = _seconds(seconds, width), require_int("seed", seed, 0, (1 << 31) - 1)
     threads = thread_count(threads)
-    game, movie, variant = _open(position, name, level, settings)
+    stepper, movie, variant = _open(position, name, level, settings)
     if output is not None:
         _check_output(movie, output)
 
-    def aim(s: Any) -> Goal:
-        return goal_from(name, s, variant.rules[0])
-
-    target, beams = plan_beams(game, variant, level, aim, seed)
+    target, beams = plan_beams(stepper, variant, level, name, seed)
     beams[0].warm_up()
     deadline = max(began + budget - RESERVE, time.monotonic() + min(budget, GRACE))
     best: Found | None = None
@@ -153,13 +146,11 @@ def search(
             if len(buttons) >= fewest:
                 continue
             fewest = len(buttons)
-            end = game.copy()
-            buttons = target.met(end, buttons)
+            end = stepper.copy()
+            buttons = target.replay(end, buttons)
             whole_movie = movie and replace(movie, buttons=np.concatenate([movie.buttons, buttons]))
             elapsed = time.monotonic() - began
-            best = Found(
-                name, stepper_of(end).last_row, buttons, whole_movie, end, wide, seed, elapsed
-            )
+            best = Found(name, end.last_row, buttons, whole_movie, Game(end), wide, seed, elapsed)
             if output is not None and whole_movie:
                 write_movie(whole_movie, output)
             if improved:

@@ -8,19 +8,21 @@ import numpy as np
 from tetrace.engine.compile.records import LONG, Records, clone, dtype_of
 from tetrace.engine.contract.common import TURNS, I
 from tetrace.engine.parts.board import cells_of
-from tetrace.game import new
 from tetrace.runtime.setup import prepare
 from tetrace.runtime.stepper import Stepper
+from tetrace.tools.manip.delays import entry_delays
 from tetrace.tools.search.course import LEVELS, POINT_BITS, STAGES, TETRIS, Course
+from tetrace.tools.search.evaluator import FRAME
 from tetrace.tools.search.goals import Goal
-from tetrace.tools.search.handling import NEVER, ROWS, SIDEWAYS, learn_handling
-from tetrace.tools.search.judging import FRAME
-from tetrace.tools.search.starts import dropped, entered, starts_in_play
-from tetrace.tools.search.steering import Move
+from tetrace.tools.search.handling import NEVER, ROWS, SIDEWAYS
+from tetrace.tools.search.heuristics import Wraparound
+from tetrace.tools.search.pathfinding import Route
+from tetrace.tools.search.probing import measure_handling
+from tetrace.tools.search.starts import dropped, entered, start_in_play
 from tetrace.variants import Variant
 
-SHORT = TETRIS - 1  # rows
-HAUNT_CLEARS = 7
+TOP_ROW_CLEAR = TETRIS - 1  # the rows that it takes; see `heuristics`
+WRAPAROUND_CLEARS = 6  # top-row clears through which a cell of the bottom row is followed
 LEVELS_AHEAD = 30  # that are measured; later ones are taken to be like the last
 
 
@@ -29,19 +31,20 @@ class Survey:
 
     def __init__(self, variant: Variant) -> None:
         self.variant = variant
-        self.play = Stepper.begin(prepare(variant, {}))
-        self.r = self.play.rules[0]
+        self.stepper = Stepper.begin(prepare(variant, {}))
+        self.r = self.stepper.rules[0]
         self._handlings: dict[int, Records] = {}
         self._points: dict[int, int] = {}
 
     def _new(self, level: int, board: Any = None) -> Records:
         level = min(max(level, int(self.r.lowest_level)), int(self.r.highest_level))
-        return starts_in_play(new(self.variant, level=level, board=board))[0].states
+        setup = prepare(self.variant, {"level": level, "board": board})
+        return start_in_play(Stepper.begin(setup)).states
 
     def _after(self, states: Records) -> tuple[Records, int]:
         """Drop the piece. Gives the game as the next one enters, and the frames between the two."""
-        landed = dropped(self.play, states)
-        return (landed and entered(self.play, landed[0])) or (states, 0)
+        landed = dropped(self.stepper, states)
+        return (landed and entered(self.stepper, landed[0])) or (states, 0)
 
     def _upright(self) -> tuple[int, int, int]:
         """The turn of a standing I piece, and the x and y of its foot."""
@@ -64,31 +67,31 @@ class Survey:
         while len(levels) < STAGES - 1 and not states["over"][0]:
             levels.append(int(states["level"][0]))
             states, _ = self._fill(states, int(self.r.field_height) - TETRIS, TETRIS)
-            if states["score"][0] >= goal.score or states["rows_cleared"][0] >= goal.rows:
+            if goal.holds(states)[0]:
                 return levels
         return []
 
     def highest_top(self, level: int) -> int:
-        """The highest row that pieces can fill to the wall; 0 only if it makes a short clear."""
+        """The highest row that pieces can fill to the wall; 0 only if top-row clears work."""
         states = self._new(level)
         frames = self.handling(level)["soonest"][0, 1:, SIDEWAYS + 1 - states["x"][0]]
         lowest = int(self.r.field_height) - TETRIS
         top = int(np.argmax(frames < NEVER)) if frames.min() < NEVER else lowest
-        short = self._fill(states, 0, SHORT)[0]["rows_cleared"][0] >= TETRIS
-        return min(max(top, 0 if short else 1), lowest)
+        works = self._fill(states, 0, TOP_ROW_CLEAR)[0]["rows_cleared"][0] >= TETRIS
+        return min(max(top, 0 if works else 1), lowest)
 
-    def haunts(self, level: int) -> Iterator[tuple[int, int, int]]:
-        """Where short clears bring the cells of the bottom row back: see `tables.Haunts`."""
+    def wraparound_cells(self, level: int) -> Iterator[Wraparound]:
+        """Where top-row clears move each cell of the bottom row."""
         r = self.r
         for column in range(r.field_width):
             board = np.zeros((r.field_height, r.field_width), np.int8)
             board[-1, column] = 1
             states = self._new(level, board)
-            for clears in range(1, HAUNT_CLEARS):
-                states, _ = self._fill(states, 0, SHORT)
-                # The piece's own head is above the field too, on the left.
-                if ghost := int(states["rows"][0, r.hidden_rows - 1]) & ~1:
-                    yield clears, column, ghost.bit_length() - 1
+            for clears in range(1, WRAPAROUND_CLEARS + 1):
+                states, _ = self._fill(states, 0, TOP_ROW_CLEAR)
+                # The I piece's own top cell is above the field too, in column 0.
+                if above := int(states["rows"][0, r.hidden_rows - 1]) & ~1:
+                    yield Wraparound(clears, column, above.bit_length() - 1)
 
     def tetris_points(self, level: int) -> int:
         """What the ten pieces of a tetris earn."""
@@ -101,7 +104,7 @@ class Survey:
         return self._points[level]
 
     def entry_frames(self, level: int) -> Iterator[int]:
-        """The frames from a piece's rest to the next one's entry, for each y."""
+        """The ARE after a lock, for each y."""
         r, states, foot = self.r, self._new(level), self._upright()[2]
         for y in range(ROWS):
             bottom = min(max(y + foot, TETRIS - 1), int(r.field_height) - 1)
@@ -111,28 +114,21 @@ class Survey:
 
     def handling(self, level: int) -> Records:
         """How a piece that has just entered handles on this level."""
-        machine = self.variant.machine
         states = self._new(level)
-        speed = int(machine.row_frames(states[0], self.r))
+        speed = int(self.stepper.machine.row_frames(states[0], self.r))
         if speed not in self._handlings:
-            self._handlings[speed] = self.handling_of(self._after(states)[0])
+            self._handlings[speed] = measure_handling(self.stepper, self._after(states)[0])
         return self._handlings[speed]
-
-    def handling_of(self, states: Records) -> Records:
-        """How the piece in play handles."""
-        machine = self.variant.machine
-        speed = int(machine.row_frames(states[0], self.r))
-        return learn_handling(self.play, states, machine.traits, max(speed, 1))
 
 
 def lay_course(survey: Survey, start: Records, goal: Goal) -> tuple[Records, Records, Records]:
     """The course, the handlings and the delays. The course still lacks a plan."""
     courses = np.zeros(1, dtype_of(Course))
-    c, level, traits = courses[0], int(start["level"][0]), survey.variant.machine.traits
+    c, level, traits = courses[0], int(start["level"][0]), survey.stepper.machine.traits
     c.score, c.rows_cleared = goal.score, goal.rows
     c.first_locks, c.lead = start["locks"][0], traits.lead
     c.entry_frames = list(survey.entry_frames(level))
-    handlings = [survey.handling_of(start)]
+    handlings = [measure_handling(survey.stepper, start)]
     for each in range(LEVELS):
         near = min(max(each, level), level + LEVELS_AHEAD)
         if each == 0 or each == near:
@@ -144,9 +140,9 @@ def lay_course(survey: Survey, start: Records, goal: Goal) -> tuple[Records, Rec
             c.point_worth[each] = (FRAME << POINT_BITS) // survey.tetris_points(near)
     c.row_worth = FRAME // TETRIS if goal.rows < LONG else 0
     c.first_rows = start["rows_cleared"][0]
-    scripts = ((), *traits.delays)
-    delays = np.zeros(len(scripts), dtype_of(Move))
+    scripts = entry_delays(traits)
+    delays = np.zeros(len(scripts), dtype_of(Route))
     for delay, script in zip(delays, scripts, strict=True):
-        delay.length, delay.keys[: len(script)] = len(script), script
+        delay.length, delay.keys[: len(script)] = len(script), list(script)
     c.delays = len(scripts)
     return courses, np.concatenate(handlings).view(handlings[0].dtype), delays
