@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tetrace.cli import options, output
-from tetrace.cli.position import Position, takes_position
+from tetrace.cli.movie_options import MovieCommand
+from tetrace.cli.position import Frame, PositionSource, find_position
 from tetrace.errors import TetraceError
 from tetrace.files import make_folder, names_a_folder, refuse_overwrite
 
 if TYPE_CHECKING:
+    from tetrace.runtime.position import Position
     from tetrace.tools.manip.manip import Pick
 
+COMMAND_CLASS = MovieCommand
 _BOARDS = "B-type boards"
 _SHOWN = 10
 
@@ -32,14 +35,15 @@ def _table(picks: "tuple[Pick, ...]") -> None:
 
 
 def _boards(
-    position: Position, delays: int, by: str, top: int, out: str | None, as_json: bool
+    position: "Position", delays: int, by: str, top: int, out: str | None, as_json: bool
 ) -> None:
     from tetrace.errors import require_int
     from tetrace.formats.movies import write_movie
     from tetrace.formats.typed import spell_buttons
+    from tetrace.game import Game
     from tetrace.tools.manip.boards import garbage_boards
 
-    game, movie = position.game, position.movie
+    game, movie = Game(position.stepper), position.movie
     if game.frame or movie is None or movie.supplied or set(movie.start) - {"level"}:
         raise TetraceError("--boards starts at power-on: give only --variant, --level and --set")
     height = game.variant.settings.get("height", 5)
@@ -73,9 +77,10 @@ def _boards(
         output.say(f"Wrote {out}")
 
 
-@takes_position
 def manip(
-    position: Position,
+    context: typer.Context,
+    source: PositionSource = None,
+    frame: Frame = None,
     want: Annotated[
         str | None,
         typer.Option(metavar="LETTERS", help="The pieces to get, in order, such as IIO."),
@@ -119,8 +124,10 @@ def manip(
     """Show which piece each delay brings, and the cheapest way to the pieces that you want."""
     from tetrace.formats.movies import write_movie
     from tetrace.formats.typed import spell_buttons
+    from tetrace.game import Game
     from tetrace.tools.manip import manip as research
 
+    position = find_position(context, source, frame)
     if position.movie:
         refuse_overwrite(position.movie.source, out)
     if boards:
@@ -132,7 +139,7 @@ def manip(
         raise TetraceError("--output writes a route, so give --want or --boards too")
     plan = position.rest if buttons is None else buttons
     found = research.manip(
-        position.game, want, buttons=plan, delays=delays, certain=certain, threads=threads
+        Game(position.stepper), want, buttons=plan, delays=delays, certain=certain, threads=threads
     )
     route, keys, doubts = found.route, found.buttons, position.doubts()
     if out is not None and keys is not None:

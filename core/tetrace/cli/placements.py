@@ -5,12 +5,16 @@ from typing import Annotated
 import typer
 
 from tetrace.cli import options, output
-from tetrace.cli.position import Position, takes_position
+from tetrace.cli.movie_options import MovieCommand
+from tetrace.cli.position import Frame, PositionSource, find_position
+
+COMMAND_CLASS = MovieCommand
 
 
-@takes_position
 def placements(
-    position: Position,
+    context: typer.Context,
+    source: PositionSource = None,
+    frame: Frame = None,
     tap_rate: Annotated[
         float | None,
         typer.Option(metavar="HZ", help="The most presses a second of each thumb, such as 12.5."),
@@ -30,10 +34,12 @@ def placements(
 ) -> None:
     """List every place that a piece can reach, tucks and spins included, with the buttons."""
     from tetrace.formats.typed import spell_buttons
+    from tetrace.game import Game
     from tetrace.tools.placements import placements as research
 
+    position = find_position(context, source, frame)
     found = research.placements(
-        position.game,
+        Game(position.stepper),
         tap_rate=tap_rate,
         das=das,
         reaction=reaction,

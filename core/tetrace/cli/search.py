@@ -1,56 +1,45 @@
 """`tetrace search`."""
 
-import inspect
 import sys
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tetrace.cli import INTERRUPTED, options, output
-from tetrace.cli.position import Position, takes_position
+from tetrace.cli.movie_options import GameSeedCommand
+from tetrace.cli.position import Frame, PositionSource, find_position
 from tetrace.files import refuse_overwrite
 
 if TYPE_CHECKING:
+    from tetrace.runtime.position import Position
     from tetrace.tools.search.search import Found
 
+COMMAND_CLASS = GameSeedCommand
 NOT_FOUND = 1
 
 
-def _with_game_seed(command: Callable[..., Any]) -> Callable[..., Any]:
-    """`--seed` is the search's own here, so the position's is `--game-seed`."""
-    help = "The seed of a game that starts in play: 35208, 0x8988."
-    flag = typer.Option(
-        "--game-seed", metavar="N", help=help, rich_help_panel="How the movie starts"
-    )
-    signature = inspect.signature(command)
-    parameters = dict(signature.parameters)
-    command.__annotations__["seed"] = Annotated[str | None, flag]
-    parameters["seed"] = parameters["seed"].replace(annotation=command.__annotations__["seed"])
-    command.__signature__ = signature.replace(parameters=list(parameters.values()))  # type: ignore[attr-defined]
-    return command
-
-
-def _start(position: Position) -> dict[str, Any]:
+def _start(position: "Position") -> dict[str, Any]:
     """The keywords of `search` for a position. A level alone is one to choose in the menus."""
+    from tetrace.game import Game
+
     movie = position.movie
     if movie is None:
-        return {"position": position.game}
+        return {"position": Game(position.stepper)}
     if movie.format or movie.supplied or set(movie.start) - {"level"}:
         return {"position": movie}
-    return {"position": movie.variant, **dict(movie.start), **movie.settings}  # type: ignore[arg-type]
+    return {"position": movie.variant, "settings": movie.settings, **dict(movie.start)}  # type: ignore[arg-type]
 
 
-@_with_game_seed
-@takes_position
 def search(
+    context: typer.Context,
     goal: Annotated[
         str,
         typer.Argument(
             metavar="GOAL", help="maxout, b-type, score=N, or lines=N for N more lines."
         ),
     ],
-    position: Position,
+    source: PositionSource = None,
+    frame: Frame = None,
     out: Annotated[
         str | None,
         typer.Option(
@@ -84,6 +73,7 @@ def search(
     from tetrace.tools.search import search as searching
     from tetrace.tools.search.goals import goal_name
 
+    position = find_position(context, source, frame)
     if position.movie:
         refuse_overwrite(position.movie.source, out)
     found: list[Found] = []

@@ -1,5 +1,6 @@
 """The garbage that a B-type game starts with, for each way of waiting in the menus."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,7 +55,8 @@ def garbage_boards(
     height: int = 5,
     delays: int = 20,
     by: str = "cells",
-    **settings: Any,
+    settings: Mapping[str, Any] | None = None,
+    **switches: Any,
 ) -> list[GarbageBoard]:
     """Every start of a B-type game within some frames of the quickest from power-on, best first.
 
@@ -65,8 +67,9 @@ def garbage_boards(
         delays: The most frames to lose.
         by: Rank by the most "cells", the fewest "holes", or the least "delay".
         settings: The variant's other switches.
+        switches: The same as keywords.
     """
-    plain = variants.find(variant, settings)
+    plain = variants.find(variant, variants.merged(settings, switches))
     traits = plain.machine.traits
     if traits.menu is None:
         raise TetraceError(f"the menus of {plain.id} are not modelled, so they cannot be timed")
@@ -74,10 +77,10 @@ def garbage_boards(
         raise unknown("ranking", by, RANKINGS)
     level, delays = require_int("level", level, 0, 19), require_int("delays", delays, 0, MAX_DELAY)
     wanted = variants.find(plain, {"mode": "B", "height": require_int("height", height, 1, 5)})
-    switches = {name: value for name, value in plain.settings.items() if name not in traits.chosen}
+    fixed = {name: value for name, value in plain.settings.items() if name not in traits.chosen}
 
     def movie(buttons: list[int]) -> Movie:
-        return Movie(np.array(buttons, np.uint8), plain.reference, POWER_ON, switches)
+        return Movie(np.array(buttons, np.uint8), plain.reference, POWER_ON, fixed)
 
     power_on = playback.begin(movie([]))
     route = menu_route(power_on, wanted, level)

@@ -42,7 +42,8 @@ ELITE = 0.125  # the share of a layer in which a board may come twice
 EXP_STEP = FRAME // 8
 EXP = np.array([int(1e6 * math.exp(-step / 48)) for step in range(700)])
 
-Ancestry = list[Any]  # for each layer, each node's parent, delay and placement
+CHOICE = ("parent", "delay", "placement")  # the fields from which a node can be grown again
+Ancestry = list[Any]  # for each layer, those of each node
 
 
 @dataclass
@@ -95,9 +96,7 @@ class Beam:
             grow = partial(self._grow, old=old, give_up=give_up)
             list(pool.map(grow, chunks) if len(chunks) > 1 else map(grow, chunks))
             nodes = layer.nodes
-            ancestry.append(
-                np.stack([nodes[name] for name in ("parent", "delay", "placement")], axis=1)
-            )
+            ancestry.append(np.stack([nodes[name] for name in CHOICE], axis=1))
             finishes = np.where(nodes["finish"] > 0, nodes["finish"], LONG)
             if finishes.min() < give_up:
                 give_up, best = int(finishes.min()), _lineage(ancestry, int(finishes.argmin()))
@@ -108,10 +107,8 @@ class Beam:
                 self._learn(layer)
             if len(ancestry) % CHECKPOINT_EVERY == 1:
                 _prune(ancestry)
-                checkpoint = (
-                    [*ancestry[:-1], ancestry[-1][:CHECKPOINT_WIDTH]],
-                    layer[:CHECKPOINT_WIDTH].copy(),
-                )
+                kept = slice(CHECKPOINT_WIDTH)
+                checkpoint = [*ancestry[:-1], ancestry[-1][kept]], layer[kept].copy()
                 checkpoints = [*checkpoints[1 - CHECKPOINTS :], checkpoint]
             if best is None and retries and not nodes["count"].any():
                 retries -= 1

@@ -4,7 +4,7 @@ import math
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -110,7 +110,8 @@ def search(
     output: PathLike | None = None,
     progress: Progress = False,
     improved: Callable[[Found], None] | None = None,
-    **settings: Any,
+    settings: Mapping[str, Any] | None = None,
+    **switches: Any,
 ) -> Found | None:
     """Find buttons that meet a goal in as few frames as possible. None if no way was found.
 
@@ -126,13 +127,14 @@ def search(
         output: A movie file, which always holds the best way so far.
         progress: True for a bar on standard error, or a function of the share that is done.
         improved: Called with each way that beats the ones before it.
-        settings: The switches of a new game, such as `height=5`.
+        settings: The switches of a new game, such as `{"height": 5}`.
+        switches: The same as keywords, for those whose name is not an argument's.
     """
     began, name = time.monotonic(), goal_name(goal)
     width = None if width is None else require_int("width", width, 1, MAX_WIDTH)
     budget, seed = _seconds(seconds, width), require_int("seed", seed, 0, (1 << 31) - 1)
     threads = thread_count(threads)
-    stepper, movie, variant = _open(position, name, level, settings)
+    stepper, movie, variant = _open(position, name, level, variants.merged(settings, switches))
     if output is not None:
         _check_output(movie, output)
 
