@@ -14,12 +14,14 @@ from tetrace.errors import TetraceError, quote
 from tetrace.formats import inputlog
 from tetrace.formats.inputlog import OTHER_PAD, RESET, Codes
 from tetrace.formats.movie import Movie, check_length
-from tetrace.formats.source import Source, decode
+from tetrace.formats.source import Source
+from tetrace.text import decode
 
 _BITS = tuple(0x80 >> i for i in range(8))
 _RESET_COMMANDS = 1 | 2  # the reset button, the power switch
 _NOTHING, _PAD, _ZAPPER = "0", "1", "2"
 _RECORD_BYTES = {_NOTHING: 0, _PAD: 1, _ZAPPER: 12}
+_LOG = re.compile(rb"[\r\n]\|")  # where the header ends
 _MAX_BINARY = 64 << 20  # of the log; the editor's data after it is never read
 
 
@@ -28,15 +30,23 @@ def recognises(text: str) -> bool:
     return re.match(r"\s*version[ \t]+\d", text, re.IGNORECASE) is not None
 
 
+def is_binary(source: Source) -> bool:
+    """Whether it is an fm2 or fm3 whose log is not text."""
+    top = _LOG.split(source.head, 1)[0]
+    return re.search(rb"[\r\n]binary[ \t]+1", top) is not None and recognises(decode(top))
+
+
 def read(source: Source) -> Movie:
     """The movie in an fm2 or fm3 file."""
-    head = source.peek(inputlog.MAX_HEADER)
-    log = re.search(rb"[\r\n]\|", head)
-    if log and re.search(rb"[\r\n]binary[ \t]+1", head[: log.start()]):
-        text = decode(head[: log.start()]).removeprefix("\ufeff")
+    if is_binary(source):
+        data = source.stream.read(inputlog.MAX_HEADER + _MAX_BINARY)
+        log = _LOG.search(data, 0, inputlog.MAX_HEADER)
+        if not log:
+            raise TetraceError("no input rows follow the header: the file is cut off or empty")
+        text = decode(data[: log.start()])
         pairs = inputlog.pairs(re.split("[\r\n]", text, maxsplit=inputlog.MAX_HEADER_LINES))
         header = _checked(dict(pairs))
-        codes = _binary_log(source, log.end(), header)
+        codes = _binary_log(memoryview(data)[log.end() :], header)
     else:
         lines, rows = inputlog.split_log(source)
         pairs = inputlog.pairs(lines)
@@ -126,12 +136,11 @@ def _row(row: str, has_pad: bool) -> int:
     return code
 
 
-def _binary_log(source: Source, start: int, header: Mapping[str, str]) -> Codes:
+def _binary_log(log: memoryview, header: Mapping[str, str]) -> Codes:
     ports = _ports(header)
     sizes = [_RECORD_BYTES[port] for port in ports]
     size, length = 1 + sum(sizes), _length(header)
-    wanted = _MAX_BINARY + 1 if length is None else min(length * size, _MAX_BINARY + 1)
-    data = memoryview(source.peek(start + wanted))[start:]
+    data = log if length is None else log[: length * size]
     if len(data) > _MAX_BINARY:
         raise TetraceError(f"its binary log is over the limit of {_MAX_BINARY >> 20} MiB")
     count = len(data) // size

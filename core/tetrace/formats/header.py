@@ -5,7 +5,7 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 
 from tetrace import variants
+from tetrace.checks import require
 from tetrace.engine.contract.machine import POWER_ON
 from tetrace.errors import TetraceError, TetraceWarning, quote
 from tetrace.files import parse_json
+from tetrace.formats import table
 from tetrace.formats.movie import NO_MENUS, Movie
 
 FORMAT = 1
-SEPARATORS = ",;\t|"
 _OPENING = re.compile(r'[\s",;]*#\s*\{')
 _CURLY_QUOTES = str.maketrans("\u201c\u201d\u201e", '"""')
 _LOST_QUOTES = re.compile(r"^(?!true|false|null)([A-Za-z_][\w-]*)(?=:|\]|$)")
@@ -30,52 +31,43 @@ def is_header(line: str) -> bool:
     return _OPENING.match(line) is not None
 
 
-def parse(line: str) -> dict[str, Any]:
-    """The header's object, with its keys in lower case."""
-    errors = []
-    for text in _readings(line):
+def parse(line: str, delimiter: str | None = None) -> dict[str, Any]:
+    """The header's object, with its keys in lower case. `delimiter` is that of its table."""
+    try:
+        header = _json(line)
+    except TetraceError as error:
         try:
-            header = parse_json(text[text.find("{") : text.rfind("}") + 1 or None])
-        except TetraceError as error:
-            errors.append(error)
-            continue
-        header = {key.lower(): value for key, value in header.items()}
-        version = header.get("format", FORMAT)
-        if version != FORMAT:
-            raise TetraceError(
-                f"trace format {quote(version)} is not known: this tetrace reads format {FORMAT}"
-            )
-        return header
-    raise TetraceError(f"the header is {errors[0]}")
+            header = _json(_from_spreadsheet(line, delimiter))
+        except (TetraceError, csv.Error):
+            raise TetraceError(f"the header is {error}") from None
+    header = {key.lower(): value for key, value in header.items()}
+    if (version := header.get("format", FORMAT)) != FORMAT:
+        raise TetraceError(
+            f"trace format {quote(version)} is not known: this tetrace reads format {FORMAT}"
+        )
+    return header
 
 
-def _readings(line: str) -> Iterator[str]:
-    """The line as it is, then as it may have been before a spreadsheet or an editor saved it."""
-    yield line
-    yield line.translate(_CURLY_QUOTES)
-    for separator in SEPARATORS:
-        try:
-            cells = next(csv.reader([line], delimiter=separator))
-        except csv.Error:
-            continue
-        yield ",".join(cells)
-        # A cell that began with a quotation mark has lost that pair.
-        yield ",".join(_LOST_QUOTES.sub(r'"\1"', cell) for cell in cells)
+def _json(line: str) -> dict[str, Any]:
+    return dict(parse_json(line[line.find("{") : line.rfind("}") + 1 or None]))
+
+
+def _from_spreadsheet(line: str, delimiter: str | None) -> str:
+    """The line as it was before a spreadsheet split it at its commas and saved it as cells."""
+    line = line.translate(_CURLY_QUOTES)
+    cells = next(csv.reader([line], delimiter=delimiter or table.delimiter_of(line[:200])))
+    # A cell that began with a quotation mark has lost that pair.
+    return ",".join(_LOST_QUOTES.sub(r'"\1"', cell) for cell in cells)
 
 
 def _get(header: Mapping[str, Any], key: str, kind: type, words: str) -> Any:
     value = header.get(key)
-    if value is not None and not isinstance(value, kind):
-        raise TetraceError(f"the header's '{key}' must be {words}, not {quote(value)}")
-    return kind() if value is None else value
+    return kind() if value is None else require(f"the header's '{key}'", value, kind, words)
 
 
 def _texts(header: Mapping[str, Any], key: str) -> tuple[str, ...]:
-    value = header.get(key) or []
-    texts = [value] if isinstance(value, str) else value
-    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
-        raise TetraceError(f"the header's '{key}' must be a list of texts, not {quote(value)}")
-    return tuple(texts)
+    value = require(f"the header's '{key}'", header.get(key) or [], list[str] | str)
+    return (value,) if isinstance(value, str) else tuple(value)
 
 
 def _start(header: Mapping[str, Any]) -> str | dict[str, Any]:

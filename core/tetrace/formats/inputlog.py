@@ -5,59 +5,32 @@ A row is decoded to a code: the first pad's byte, with the flags below above it.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tetrace.engine.contract.machine import POWER_ON
 from tetrace.engine.parts.buttons import Buttons
-from tetrace.errors import TetraceError, error_context, quote
+from tetrace.errors import TetraceError, quote
 from tetrace.formats.movie import Movie, check_length
-from tetrace.formats.source import Source
+from tetrace.formats.source import Lines, Source
+from tetrace.text import Memo
 
 RESET, OTHER_PAD, NO_FRAME = 0x100, 0x200, 0x400
 MAX_HEADER_LINES = 100_000
 MAX_HEADER = 16 << 20
-_MEMO_BYTES, _ENTRY_BYTES = 16 << 20, 100
 _ROWS_A_WRITE = 1 << 16
 
 Codes = NDArray[np.uint16]
-Value = TypeVar("Value")
 
 
-class Memo(dict[str, Value]):
-    """`decode`, run once for each distinct text: a long movie has only a few hundred."""
-
-    def __init__(self, decode: Callable[[str], Value]) -> None:
-        self._decode = decode
-        self._room = _MEMO_BYTES
-
-    def __missing__(self, text: str) -> Value:
-        value = self._decode(text)
-        self._room -= len(text) + _ENTRY_BYTES
-        if self._room > 0:
-            self[text] = value
-        return value
-
-    def each(self, texts: Sequence[str], lines: Sequence[int]) -> list[Value]:
-        """Every text's value. An error names its line."""
-        try:
-            return list(map(self.__getitem__, texts))
-        except TetraceError:
-            for text, line in zip(texts, lines, strict=True):
-                with error_context(f"line {line}"):
-                    self[text]
-            raise
-
-
-def split_log(source: Source) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+def split_log(source: Source) -> tuple[list[str], Lines]:
     """The lines before the first row, which begins with a bar, and the lists of lines from it."""
     header: list[str] = []
     size = 0
     lists = source.lines()
 
-    def rest(number: int, lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+    def rest(number: int, lines: list[str]) -> Lines:
         yield number, lines
         yield from lists
 
@@ -91,7 +64,7 @@ def is_set(header: Mapping[str, str], key: str) -> bool:
 
 def read_rows(
     source: Source,
-    lists: Iterable[tuple[int, list[str]]],
+    lists: Lines,
     decode: Callable[[str], int],
     length: int | None = None,
 ) -> Codes:

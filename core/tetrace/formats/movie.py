@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from tetrace.checks import require
 from tetrace.engine.parts.buttons import Buttons, to_buttons
-from tetrace.errors import TetraceError, expect
+from tetrace.errors import TetraceError
 
 MAX_FRAMES = 20_000_000  # 92 hours at 60 frames a second; real movies reach two million
 NO_MENUS = (
@@ -54,12 +55,9 @@ class Movie:
         if self.buttons.ndim != 1:
             raise TetraceError("a movie's buttons must be one byte a frame, for one game")
         for name in ("settings", "supplied", "identity"):
-            expect(f"a movie's {name}", getattr(self, name), Mapping, "a dict")
+            require(f"a movie's {name}", getattr(self, name), dict, "a dict")
         for name in ("authors", "comments"):
-            texts = getattr(self, name)
-            expect(f"a movie's {name}", texts, tuple | list, "a list of texts")
-            for text in texts:
-                expect(f"each of a movie's {name}", text, str, "a text")
+            require(f"a movie's {name}", getattr(self, name), list[str])
 
 
 def check_length(frames: int) -> None:

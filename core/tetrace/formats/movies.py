@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tetrace import variants
+from tetrace.checks import require
 from tetrace.engine.contract.machine import POWER_ON
 from tetrace.engine.parts.buttons import SPELLINGS
-from tetrace.errors import TetraceError, error_context, expect, require_int
+from tetrace.errors import TetraceError, error_context, require_int
 from tetrace.files import PathLike, reading, to_path, writing
-from tetrace.formats import archive, bk2, fm2, header, mmo, programs, trace, typed, vbm
+from tetrace.formats import archive, bk2, fm2, header, mmo, programs, table, trace, typed, vbm
 from tetrace.formats.header import warn
 from tetrace.formats.movie import NO_MENUS, Movie, check_length
-from tetrace.formats.source import BLOCK, Source, unpacked
+from tetrace.formats.source import Source, unpacked
 
 # Rows by which an emulator's power-on lags FCEUX's, as the converter famiconv has them.
 OFFSETS = {"bk2": 1, "mmo": 1, "mmo2": 2}
@@ -69,7 +70,7 @@ def read_movie(
         pieces: Pieces to deal in place of the game's own, such as "TJZOSLI".
         board: The board that it starts with, top row first.
     """
-    expect("settings", settings, Mapping | None, "a dict")
+    require("settings", settings, dict | None, "a dict")
     if variant is not None:
         rules = variants.find(variant)
         variant, settings = rules.reference, {**rules.settings, **(settings or {})}
@@ -87,7 +88,7 @@ def read_movie(
 
 
 def _open(source: Source, name: str, variant: str | None) -> Movie | trace.Trace:
-    head = source.peek(8)
+    head = source.head
     if head.startswith(vbm.MAGIC):
         return vbm.read(source)
     if head.startswith(archive.MAGIC):
@@ -95,8 +96,7 @@ def _open(source: Source, name: str, variant: str | None) -> Movie | trace.Trace
     for magic, kind in _OTHER_FILES.items():
         if head.startswith(magic):
             raise TetraceError(f"this is {kind}")
-    text = source.peek_text(BLOCK)
-    if fm2.recognises(text):
+    if fm2.is_binary(source) or fm2.recognises(text := source.head_text):
         return fm2.read(source)
     if "\0" in text:
         raise TetraceError(
@@ -104,7 +104,7 @@ def _open(source: Source, name: str, variant: str | None) -> Movie | trace.Trace
         )
     lines = re.split("[\r\n]", text)
     long_header = len(lines) == 1 and header.is_header(text)
-    if long_header or any(map(trace.column_names, lines)):
+    if long_header or any(map(table.layout_of, lines)):
         return trace.Trace(source, name)
     return _read_typed(source, name, variant)
 
@@ -123,9 +123,9 @@ def _read_archive(members: archive.Archive, wrapped: bool = False) -> Movie:
     if len(inside) > 1:
         raise TetraceError(f"a zip archive of {len(inside)} movies: unpack the one that you want")
     with members.open(inside[0]) as source:
-        if source.peek(2) == archive.MAGIC:
+        if source.head.startswith(archive.MAGIC):
             return _read_archive(archive.Archive(source), wrapped=True)
-        return vbm.read(source) if source.peek(4) == vbm.MAGIC else fm2.read(source)
+        return vbm.read(source) if source.head.startswith(vbm.MAGIC) else fm2.read(source)
 
 
 def _read_trace(opened: trace.Trace, variant: str | None) -> Movie:
@@ -238,7 +238,7 @@ def write_movie(movie: Movie, path: PathLike, *, offset: int | None = None) -> N
     `offset` is the number of rows to drop from the start, which `read_movie` would put back. The
     default is the emulator's distance from FCEUX at power-on.
     """
-    expect("the movie", movie, Movie, "a Movie")
+    require("the movie", movie, Movie)
     suffixes = [suffix.lower() for suffix in to_path(path).suffixes] or [""]
     suffix = suffixes[-1]
     with error_context(path):
@@ -262,7 +262,7 @@ def write_movie(movie: Movie, path: PathLike, *, offset: int | None = None) -> N
     else:
         first_row = variants.find(movie.variant).machine.first_row if movie.variant else 0
         chunks = trace.movie_chunks(movie, first_row)
-        trace.write_trace(path, movie, trace.MOVIE_COLUMNS, chunks, frames=len(movie.buttons))
+        trace.write_trace(path, movie, table.MOVIE_COLUMNS, chunks, frames=len(movie.buttons))
 
 
 def _for_emulator(movie: Movie, path: str) -> Movie:

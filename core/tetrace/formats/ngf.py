@@ -44,9 +44,9 @@ def read_ngf(path: PathLike) -> Capture:
     """The counters of an ngf file, packed with gzip or not."""
     with reading(path) as file, error_context(path):
         source = unpacked(file)
-        if (source.peek(1)[0] >> 5) not in _LAYOUTS:
+        if (source.head[0] >> 5) not in _LAYOUTS:
             raise TetraceError("record 0: not an ngf capture of version 1, 2 or 3")
-        if all(byte >= ord("\t") for byte in source.peek(256)):  # a board's top rows are zeros
+        if all(byte >= ord("\t") for byte in source.head[:256]):  # a board's top rows are zeros
             raise TetraceError("this is text, not an ngf capture; for a movie use tetrace replay")
         return _decode(source.read(MAX_SIZE))
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from tetrace.engine.parts.buttons import LETTERS, SPELLINGS, Button, Buttons, to_keys
 from tetrace.errors import TetraceError, quote
-from tetrace.formats.inputlog import Memo
 from tetrace.formats.movie import MAX_FRAMES, check_length
+from tetrace.text import Memo
 
 _NAMES = {name: int(button) for name, button in Button.__members__.items()} | {"NONE": 0}
 _WORD = re.compile(r"\(|\)[^\s,;()]*|[^\s,;()]+")

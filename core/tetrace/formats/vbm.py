@@ -9,7 +9,8 @@ from tetrace.errors import TetraceError
 from tetrace.formats import inputlog
 from tetrace.formats.inputlog import OTHER_PAD, RESET
 from tetrace.formats.movie import Movie, check_length
-from tetrace.formats.source import Source, decode
+from tetrace.formats.source import Source
+from tetrace.text import decode
 
 MAGIC = b"VBM\x1a"
 _HEADER = struct.Struct("<4xI4xIIBBBB12x12sxB2s8xI64s128s")

@@ -1,8 +1,8 @@
 """Where two games part: two movies, two traces, or a trace and the engine."""
 
 import os
-from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,18 +10,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tetrace import variants
+from tetrace.checks import require
 from tetrace.engine.contract import columns as text
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.contract.machine import Machine
 from tetrace.engine.parts.buttons import SPELLINGS, Buttons
-from tetrace.errors import TetraceError, error_context, expect, unknown
+from tetrace.errors import TetraceError, error_context, unknown
 from tetrace.files import PathLike
 from tetrace.formats.movie import Movie
 from tetrace.formats.movies import read_movie
-from tetrace.formats.trace import MOVIE_COLUMNS, open_trace
-from tetrace.game import Game
+from tetrace.formats.table import MOVIE_COLUMNS
+from tetrace.formats.trace import open_trace
 from tetrace.runtime import playback
-from tetrace.runtime.stepper import Stepper, stepper_of
+from tetrace.runtime.stepper import Stepper
+from tetrace.tools.traces.compare import Cells, Pair, first_difference, recorded_cells
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,9 +32,6 @@ FRAMES_BEFORE = 10
 # Machines spell their traces differently, so two machines are compared on what all have.
 COMMON = ("piece", "next", "score", "banked", "lines", "level", "over")
 _FIELDS_IN_A_CAPTION = 3
-
-Row = tuple[str, ...]
-Pair = tuple[str, str]
 
 
 def recorded_columns(path: PathLike) -> list[str]:
@@ -67,30 +66,26 @@ class _Side:
     def columns(self) -> list[str]:
         return self.recorded or playback.column_names(playback.begin(self.movie))[2:]
 
+    def rows(self, frames: int) -> range:
+        """The numbers of its first `frames` frames."""
+        if self.machine:
+            return self.machine.rows(frames)
+        with open_trace(self.movie.source) as trace:
+            first = int(next(trace.chunks(()), {"frame": ["0"]})["frame"][0])
+        return range(first, first + frames)
+
     def buttons(self, frames: int) -> Buttons:
         """The first `frames` buttons. A movie that is too short goes on idle, as in an emulator."""
         return playback.all_buttons(self.movie, max(0, frames - len(self.movie.buttons)))[:frames]
 
-    def rows(self, names: Sequence[str], frames: int, common: bool) -> Generator[Row]:
+    def cells(self, names: Sequence[str], frames: int, common: bool) -> Iterator[Cells]:
         if self.recorded:
-            with open_trace(self.movie.source) as trace:
-                for chunk in trace.chunks(names):
-                    yield from zip(*(chunk[name] for name in names), strict=True)
-            return
+            return recorded_cells(self.movie.source, names)
         spell = _common_columns if common else playback.columns
-        for cells in spell(playback.begin(self.movie), self.buttons(frames), self.movie.source):
-            yield from zip(*(cells[name] for name in names), strict=True)
+        return spell(playback.begin(self.movie), self.buttons(frames), self.movie.source)
 
-    def lost_its_capitals(self) -> bool:
-        """Whether it was saved in lower case. Otherwise case can carry meaning."""
-        if not self.recorded:
-            return False
-        with open_trace(self.movie.source) as trace:
-            columns = ("".join(chunk[name]) for chunk in trace.chunks() for name in self.recorded)
-            return all(column == column.lower() for column in columns)
-
-    def game(self, frames: int) -> Game:
-        game = Game(playback.begin(self.movie))
+    def game(self, frames: int) -> Stepper:
+        game = playback.begin(self.movie)
         with error_context(self.movie.source):
             game.run(self.buttons(frames))
         return game
@@ -100,10 +95,10 @@ def _common_columns(
     stepper: Stepper, buttons: Buttons, source: str
 ) -> Iterator[dict[str, list[str]]]:
     with error_context(source):
-        for tape, _ in stepper.record(buttons):
-            columns = {name: text.spell(tape[name]) for name in COMMON} | {
-                "piece": text.only(tape["shown"] == 1, text.named(tape["piece"], PIECES)),
-                "next": text.only(tape["in_menus"] == 0, text.named(tape["next"], PIECES)),
+        for history, _ in stepper.record(buttons):
+            columns = {name: text.spell(history[name]) for name in COMMON} | {
+                "piece": text.only(history["shown"] == 1, text.named(history["piece"], PIECES)),
+                "next": text.only(history["in_menus"] == 0, text.named(history["next"], PIECES)),
             }
             yield {name: column.tolist() for name, column in columns.items()}
 
@@ -153,7 +148,7 @@ class Difference:
             values = {column: pair[index] for column, pair in self.fields.items()}
             if side.recorded:
                 frames, name = min(frames, len(side.movie.buttons)), f"{name} (redrawn)"
-            scene = stepper_of(side.game(frames)).scene()
+            scene = side.game(frames).scene()
             if side.recorded:
                 shown = {key: values.get(key.lower(), was) for key, was in scene.counters.items()}
                 scene = replace(scene, counters=shown)
@@ -212,23 +207,6 @@ def _shared_columns(a: _Side, b: _Side, ignore: Sequence[str]) -> list[str]:
     return names
 
 
-def _compare(a: _Side, b: _Side, names: list[str], length: int) -> tuple[int, dict[str, Pair]]:
-    """How many rows agree, and the cells that differ in the next."""
-    common, agreed = a.machine is not b.machine, 0
-    spelt = str.lower if a.lost_its_capitals() or b.lost_its_capitals() else str
-    with (
-        closing(a.rows(names, length, common)) as ours,
-        closing(b.rows(names, length, common)) as theirs,
-    ):
-        for one, other in zip(ours, theirs, strict=False):
-            if one != other:
-                cells = zip(names, one, other, strict=True)
-                if fields := {name: (x, y) for name, x, y in cells if spelt(x) != spelt(y)}:
-                    return agreed, fields
-            agreed += 1
-    return agreed, {}
-
-
 def diff(
     a: Movie | PathLike,
     b: Movie | PathLike,
@@ -248,7 +226,8 @@ def diff(
         extra: Idle frames to play after two movies. By default, until the last piece is scored.
     """
     ignore = [ignore] if isinstance(ignore, str) else ignore
-    expect("ignore", ignore, Collection, "a list of columns")
+    ignore = list(ignore) if isinstance(ignore, Iterable) else ignore
+    require("ignore", ignore, list[str], "a list of columns")
     sides = first, second = _sides(a, b)
     names = _shared_columns(first, second, ignore)
     if first.recorded or second.recorded:
@@ -258,8 +237,14 @@ def diff(
     if not length:
         raise TetraceError(f"{first.movie.source}: it has no frames to compare")
 
-    agreed, fields = _compare(first, second, names, length)
-    first_row = first.machine.first_row if first.machine else _first_row(first.movie.source)
+    common = first.machine is not second.machine
+    agreed, fields = first_difference(
+        names,
+        first.cells(names, length, common),
+        second.cells(names, length, common),
+        [side.movie.source for side in sides if side.recorded],
+    )
+    rows = first.rows(length)
     keys = first.buttons(length), second.buttons(length)
     seen = agreed + bool(fields)
     unequal = np.flatnonzero((keys[0][:seen] != keys[1][:seen]) & ("buttons" not in ignore))
@@ -275,17 +260,15 @@ def diff(
         fields = {"frames": (left, right)}
     lead_up = range(max(0, agreed - FRAMES_BEFORE), agreed + 1) if fields else ()
     games = [side.game(seen) for side in sides if not side.recorded]
-    doubts = [
-        doubt for game in games for doubt in playback.doubts(stepper_of(game), seen - 1 + first_row)
-    ]
+    doubts = [doubt for game in games for doubt in playback.doubts(game, rows[seen - 1])]
     return Difference(
         names=(first.name, second.name),
         columns=tuple(names),
         frames=agreed,
-        frame=agreed + first_row if fields else None,
+        frame=rows[agreed] if fields else None,
         fields=fields,
-        buttons={row + first_row: held(row) for row in lead_up},
-        buttons_frame=int(unequal[0]) + first_row if len(unequal) else None,
+        buttons={rows[row]: held(row) for row in lead_up},
+        buttons_frame=rows[int(unequal[0])] if len(unequal) else None,
         warnings=tuple(dict.fromkeys(doubts)),
         _sides=sides,
     )
@@ -298,9 +281,3 @@ def _length(movie: Movie, extra: int | None) -> int:
             return len(playback.all_buttons(movie))
         return len(movie.buttons)
     return len(playback.all_buttons(movie, extra))
-
-
-def _first_row(path: str) -> int:
-    with open_trace(path) as trace:
-        next(trace.chunks(()), None)
-        return trace.first_frame or 0
