@@ -5,15 +5,16 @@ from typing import Annotated
 import typer
 
 from tetrace.cli import output
-from tetrace.cli.movie_options import takes_movie
+from tetrace.cli.movie_options import MovieCommand, MovieFile, movie_options
 from tetrace.cli.options import Json
 from tetrace.files import refuse_overwrite
-from tetrace.formats.movie import Movie
+
+COMMAND_CLASS = MovieCommand
 
 
-@takes_movie
 def convert(
-    movie: Movie,
+    context: typer.Context,
+    file: MovieFile,
     out: Annotated[
         str,
         typer.Argument(
@@ -31,6 +32,7 @@ def convert(
     """Write a movie in another format, with its authors and comments."""
     from tetrace.formats.movies import write_movie
 
+    movie = movie_options(context).read(file)
     refuse_overwrite(movie.source, out)
     write_movie(movie, out, offset=out_offset)
     if as_json:

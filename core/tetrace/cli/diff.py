@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tetrace.cli import options, output
-from tetrace.cli.movie_options import ReadMovie, takes_movie
+from tetrace.cli.movie_options import MovieCommand, movie_options
 from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
     from tetrace.tools.traces.diff import Difference
 
+COMMAND_CLASS = MovieCommand
 _LONGEST_VALUE = 30
 
 
@@ -58,9 +59,8 @@ def _print(found: "Difference") -> None:
     output.table([">Frame", "Buttons of A", "Buttons of B", ""], held)
 
 
-@takes_movie
 def diff(
-    read: ReadMovie,
+    context: typer.Context,
     a: Annotated[str, typer.Argument(metavar="A", help="A movie or a trace.")],
     b: Annotated[
         str | None,
@@ -92,6 +92,8 @@ def diff(
     from dataclasses import replace
 
     from tetrace.tools.traces import diff as research
+
+    read = movie_options(context).read
 
     def as_recorded(path: str) -> bool:
         return not (variant_b or settings_b) and bool(research.recorded_columns(path))

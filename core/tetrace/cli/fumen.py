@@ -5,15 +5,16 @@ from typing import Annotated
 import typer
 
 from tetrace.cli import output
-from tetrace.cli.movie_options import takes_movie
+from tetrace.cli.movie_options import MovieCommand, MovieFile, movie_options
 from tetrace.cli.options import Json, number
 from tetrace.errors import error_context
-from tetrace.formats.movie import Movie
+
+COMMAND_CLASS = MovieCommand
 
 
-@takes_movie
 def fumen(
-    movie: Movie,
+    context: typer.Context,
+    file: MovieFile,
     frame: Annotated[
         int | None,
         typer.Option(
@@ -28,16 +29,16 @@ def fumen(
     """Print one frame as a fumen code, to paste into a chat or a board editor."""
     from tetrace.game import Game
     from tetrace.runtime import playback
-    from tetrace.runtime.stepper import stepper_of
     from tetrace.tools.fumen import to_fumen
 
-    game, buttons = Game(playback.begin(movie)), playback.all_buttons(movie)
+    movie = movie_options(context).read(file)
+    game, buttons = playback.begin(movie), playback.all_buttons(movie)
     if frame is None:
-        frame = len(buttons) - 1 + game.variant.machine.first_row
+        frame = game.machine.row_after(len(buttons))
     with error_context(movie.source):
-        next(playback.scenes(stepper_of(game), buttons, [frame]))  # plays up to that frame
-        code = to_fumen(game, comment)
-    for doubt in playback.doubts(stepper_of(game)):
+        next(playback.scenes(game, buttons, [frame]))  # plays up to that frame
+        code = to_fumen(Game(game), comment)
+    for doubt in playback.doubts(game):
         output.warn(doubt)
     if as_json:
         output.as_json({"variant": game.variant.id, "frame": frame, "fumen": code})

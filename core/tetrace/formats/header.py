@@ -21,6 +21,7 @@ from tetrace.formats import table
 from tetrace.formats.movie import NO_MENUS, Movie
 
 FORMAT = 1
+_SAMPLE = 1000  # characters
 _OPENING = re.compile(r'[\s",;]*#\s*\{')
 _CURLY_QUOTES = str.maketrans("\u201c\u201d\u201e", '"""')
 _LOST_QUOTES = re.compile(r"^(?!true|false|null)([A-Za-z_][\w-]*)(?=:|\]|$)")
@@ -31,13 +32,13 @@ def is_header(line: str) -> bool:
     return _OPENING.match(line) is not None
 
 
-def parse(line: str, delimiter: str | None = None) -> dict[str, Any]:
-    """The header's object, with its keys in lower case. `delimiter` is that of its table."""
+def parse(line: str) -> dict[str, Any]:
+    """The header's object, with its keys in lower case."""
     try:
         header = _json(line)
     except TetraceError as error:
         try:
-            header = _json(_from_spreadsheet(line, delimiter))
+            header = _json(_from_spreadsheet(line))
         except (TetraceError, csv.Error):
             raise TetraceError(f"the header is {error}") from None
     header = {key.lower(): value for key, value in header.items()}
@@ -52,10 +53,10 @@ def _json(line: str) -> dict[str, Any]:
     return dict(parse_json(line[line.find("{") : line.rfind("}") + 1 or None]))
 
 
-def _from_spreadsheet(line: str, delimiter: str | None) -> str:
+def _from_spreadsheet(line: str) -> str:
     """The line as it was before a spreadsheet split it at its commas and saved it as cells."""
     line = line.translate(_CURLY_QUOTES)
-    cells = next(csv.reader([line], delimiter=delimiter or table.delimiter_of(line[:200])))
+    cells = next(csv.reader([line], delimiter=table.delimiter_of(line[:_SAMPLE])))
     # A cell that began with a quotation mark has lost that pair.
     return ",".join(_LOST_QUOTES.sub(r'"\1"', cell) for cell in cells)
 

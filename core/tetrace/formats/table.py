@@ -9,7 +9,7 @@ from tetrace.errors import TetraceError, quote
 
 MOVIE_COLUMNS = ("frame", "buttons")
 MOST_COLUMNS = 1000
-_DELIMITERS = ",;\t| "
+_DELIMITERS = ",;\t|"
 _BOTH_NAMES = re.compile(r"\b(frame|buttons)\b.{1,9999}?\b(frame|buttons)\b", re.IGNORECASE)
 _LONGEST_NAMES = 1 << 16
 _WHOLE_NUMBER = re.compile(r"'?\+?(\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,2}|\d{1,12})(?:[.,]0{1,2})?")
@@ -22,12 +22,12 @@ class Layout(NamedTuple):
     names: list[str]
 
 
-def delimiter_of(sample: str) -> str:
+def delimiter_of(sample: str, choices: str = _DELIMITERS) -> str:
     """What parts the cells in a piece of one line."""
     sniffer = csv.Sniffer()
-    sniffer.preferred = list(_DELIMITERS)
+    sniffer.preferred = list(choices)
     try:
-        return sniffer.sniff(re.sub("[\"']", "", sample), _DELIMITERS).delimiter
+        return sniffer.sniff(re.sub("[\"']", "", sample), choices).delimiter
     except csv.Error:  # a single cell
         return csv.excel.delimiter
 
@@ -42,7 +42,7 @@ def layout_of(line: str) -> Layout | None:
     span = _BOTH_NAMES.search(line, 0, _LONGEST_NAMES) if "buttons" in line.lower() else None
     if not span:
         return None
-    delimiter = delimiter_of(span[0])
+    delimiter = delimiter_of(span[0], _DELIMITERS + " ")
     cells = next(read_cells([line[:_LONGEST_NAMES]], delimiter))
     names = [re.sub("[ -]", "_", cell.strip().strip("\"'#").strip().lower()) for cell in cells]
     while names and not names[-1]:

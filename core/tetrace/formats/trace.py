@@ -62,7 +62,7 @@ class Trace:
                         with error_context(f"line {at}"):
                             if self.header:
                                 raise TetraceError("a second header")
-                            self.header = headers.parse(text, layout.delimiter)
+                            self.header = headers.parse(text)
                     with error_context(f"line {number}"):
                         table.check_names(layout.names)
                     rest = (number + 1, lines[number + 1 - first :])

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tetrace.errors import TetraceError, expect
+from tetrace.checks import require
+from tetrace.errors import TetraceError
 from tetrace.formats.fumen import GREY, HEIGHT, WIDTH, Page, encode, fits, piece_at
 from tetrace.game import Game
 from tetrace.runtime.stepper import stepper_of
@@ -10,8 +11,8 @@ from tetrace.runtime.stepper import stepper_of
 
 def to_fumen(game: Game, comment: str = "") -> str:
     """A game's present frame as a fumen code: its locked cells in grey, and the piece in play."""
-    expect("the game", game, Game, "a Game")
-    expect("the comment", comment, str, "a text")
+    require("the game", game, Game)
+    require("the comment", comment, str)
     board, figure = game.board, stepper_of(game).scene().piece
     height, width = board.shape
     if width != WIDTH or board[:-HEIGHT].any():
