@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,3 +59,16 @@ def random_buttons(seed, frames, allowed=255):
         flips = np.cumsum(random.random(frames) < random.choice([0.005, 0.05, 0.3]))
         buttons |= (flips % random.integers(2, 6) == 1).astype(np.uint8) << bit
     return buttons & allowed
+
+
+def copy_of_package(folder):
+    """The package's folder in a copy of the sources, for a test that edits them."""
+    for name in ("core", "variants"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    return folder / "core" / "tetrace"
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")

@@ -1,14 +1,15 @@
 """The compiled code's cache, tried on a copy of the package with a loop that compiles quickly."""
 
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
 
 import tetrace
-from support import ONE_OF_EACH_MACHINE, ROOT
+from support import ONE_OF_EACH_MACHINE, ROOT, copy_of_package, edit
+from tetrace.engine.compile import stamp
+from tetrace.engine.run import loops
 
 SCRIPT = """
 import sys, tetrace
@@ -20,9 +21,7 @@ print(*(name for name in sys.modules if name.count(".") == 3 and ".machines." in
 
 @pytest.fixture
 def package(tmp_path):
-    for name in ("core", "variants"):
-        shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__"))
-    return tmp_path / "core" / "tetrace"
+    return copy_of_package(tmp_path)
 
 
 def launch(package, **environment):
@@ -47,8 +46,10 @@ def outcome(process):
 def test_processes_may_compile_at_once_and_an_edit_is_never_missed(package):
     assert [outcome(each)[0] for each in [launch(package), launch(package)]] == [5, 5]
     assert outcome(launch(package)) == (5, False)
-    constants = package / "engine" / "machines" / "nes" / "records.py"
-    constants.write_text(constants.read_text().replace("SPAWN_X = 5", "SPAWN_X = 4"))
+    edit(package / "tools" / "search" / "children.py", "\nCHILDREN = ", "\nCHILDREN = 1 + ")
+    edit(package / "engine" / "players" / "bot.py", "\n@inner", "\n# edited\n@inner")
+    assert outcome(launch(package)) == (5, False)  # a tool's heuristics are in no play loop
+    edit(package / "engine" / "machines" / "nes" / "state.py", "SPAWN_X = 5", "SPAWN_X = 4")
     assert outcome(launch(package)) == (4, True)
     assert len(list(package.rglob("*.nbi"))) == 1
 
@@ -77,3 +78,22 @@ def test_with_bounds_checks_on(variant, tmp_path):
         text=True,
     )
     assert result.returncode == 0, result.stdout[-3000:]
+
+
+def test_a_play_loop_is_stamped_with_its_own_machine_and_no_tool():
+    modules = stamp.covered(loops.__name__, "nes")
+    assert {"tetrace.engine.machines.nes.scoring", "tetrace.engine.parts.board"} <= set(modules)
+    others = ("tetrace.tools", "tetrace.engine.players", "tetrace.engine.machines.gameboy")
+    assert not [module for module in modules if module.startswith(others)]
+
+
+@pytest.mark.slow
+def test_numbas_plain_compiler_gives_the_recording(tmp_path):
+    """Users get this path with any release of numba that tetrace has not been tested with."""
+    trace = ROOT / "golden" / "recorded" / "nes-ntsc" / "ntsc-a19-marathon.csv.xz"
+    script = (
+        f"import sys, tetrace; assert tetrace.verify({str(trace)!r}).passed\n"
+        "assert 'tetrace.engine.compile.numba_pipeline' not in sys.modules"
+    )
+    environment = os.environ | {"TETRACE_PLAIN_NUMBA": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT / "core", env=environment, check=True)

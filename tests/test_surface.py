@@ -1,17 +1,26 @@
-"""The public surface is what surface.txt lists. Lines may be added there, but never taken away."""
+"""The public surface is what surface.txt lists. Lines may be added there, but never taken away.
 
+After a deliberate addition, `python tests/test_surface.py` writes the list again.
+"""
+
+import contextlib
 import dataclasses
 import inspect
+import re
 import shlex
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
 import typer
 
 import tetrace
-from support import command
+from support import ONE_OF_EACH_MACHINE, command
 from tetrace import cli
+from tetrace.runtime import playback
+from tetrace.runtime.stepper import stepper_of
+from tetrace.variants.variant import Claim
 
 LISTED = Path(__file__).with_name("surface.txt").read_text(encoding="utf-8").splitlines()
 SAMPLES = Path(__file__).with_name("samples")
@@ -56,6 +65,9 @@ def signature(function):
 def members(kind):
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
     names = {*(field.name for field in fields), *vars(kind), *getattr(kind, "__members__", ())}
+    names |= set(
+        re.findall(r"^ {4}(\w+): ", inspect.getdoc(kind).partition("Attributes:")[2], re.M)
+    )
     names = {name for name in names if not name.startswith("_")}
     if kind.__name__ in INTERNAL:
         names = {name for name in names if f"`{name}`" in kind.__doc__}
@@ -83,12 +95,36 @@ def python_surface():
         lines.append(f"{name}{signature(value) if made_by_users else ''}")
         result = value if inspect.isclass(value) else inspect.signature(value).return_annotation
         kinds += kinds_in(result)
+    kinds.append(Claim)
     for kind in kinds:  # it grows, as results hold other results
-        for name, annotation in inspect.get_annotations(kind).items():
+        properties = {name: each for name, each in vars(kind).items() if isinstance(each, property)}
+        returned = {name: each.fget.__annotations__["return"] for name, each in properties.items()}
+        for name, annotation in (inspect.get_annotations(kind) | returned).items():
             if not name.startswith("_") and kind.__name__ not in INTERNAL:
                 kinds += [each for each in kinds_in(annotation) if each not in kinds]
     lines += [line for kind in dict.fromkeys(kinds) for line in members(kind)]
     return [f"python {line}" for line in lines]
+
+
+def environment_surface():
+    gymnasium = pytest.importorskip("gymnasium")
+    from tetrace import gym
+
+    yield from (f"gym {name}" for name in gymnasium.registry if name.startswith("Tetrace"))
+    for name in gym.__all__:
+        yield f"gym {name}{signature(getattr(gym, name).__init__)}"
+
+
+def stored_surface():
+    """The names in variant files and traces."""
+    for variant in sorted(
+        ONE_OF_EACH_MACHINE, key=lambda each: tetrace.new(each).variant.machine.name
+    ):
+        stepper = stepper_of(tetrace.new(variant))
+        machine = stepper.machine
+        yield from (f"stored {machine.name} rule {key}" for key in sorted(machine.schema))
+        yield from (f"stored {machine.name} list {key}" for key in machine.supplies)
+        yield f"stored {machine.name} columns {','.join(playback.column_names(stepper))}"
 
 
 def command_surface():
@@ -124,6 +160,14 @@ def test_python_names():
     assert python_surface() == listed("python ")
 
 
+def test_environments():
+    assert list(environment_surface()) == listed("gym ")
+
+
+def test_rule_keys_and_trace_columns():
+    assert list(stored_surface()) == listed("stored ")
+
+
 def test_flags():
     assert list(command_surface()) == listed("flag ")
 
@@ -138,3 +182,12 @@ def test_json_keys(run, tmp_path, monkeypatch):
 def test_every_command_has_its_keys_listed():
     commands = {name for names in cli.COMMANDS.values() for name in names}
     assert {run.split()[0] for run in RUNS} == commands
+
+
+if __name__ == "__main__":
+    lines = [*python_surface(), *environment_surface(), *stored_surface(), *command_surface()]
+    with tempfile.TemporaryDirectory() as folder:
+        samples = shutil.copytree(SAMPLES, Path(folder, "samples"))
+        with contextlib.chdir(samples):
+            lines += [line for run in RUNS for line in json_surface(run)[1]]
+    SAMPLES.with_name("surface.txt").write_text("\n".join([*lines, ""]), encoding="utf-8")

@@ -5,8 +5,9 @@ import warnings
 from typing import Any
 
 from tetrace import variants
+from tetrace.checks import require
 from tetrace.engine.compile.records import from_fields, to_fields
-from tetrace.engine.contract.machine import Machine
+from tetrace.engine.contract.machine import POWER_ON, Machine
 from tetrace.engine.parts.ledger import Entry
 from tetrace.errors import TetraceError, TetraceWarning, error_context, quote, require_int
 from tetrace.files import PathLike, parse_json, read_bytes, writing
@@ -32,6 +33,7 @@ def describe(stepper: Stepper) -> dict[str, Any]:
         "rules": variant.digest,
         "set": dict(variant.settings),
         "supplied": dict(stepper.setup.supplied),
+        "power_on": variant.from_power_on,  # so that it runs on the machine for such games
         "state_version": variant.machine.state_version,
         "state": to_fields(variant.machine.state, stepper.states[0]),
         "events": [entry._asdict() for entry in stepper.events],
@@ -57,21 +59,18 @@ def read(path: PathLike) -> Stepper:
     return restore(saved, str(path))
 
 
-def _part(saved: dict[str, Any], key: str, kind: Any) -> Any:
-    if not isinstance(saved.get(key), kind):
-        raise TetraceError(f"'{key}' is missing or of the wrong kind")
-    return saved.get(key)
-
-
 def _entry(fields: Any) -> Entry:
     if not isinstance(fields, dict) or fields.keys() != _ENTRY_TYPES.keys():
         raise TetraceError(f"events: {quote(fields)} is not an entry")
-    return Entry(**{key: _part(fields, key, kind) for key, kind in _ENTRY_TYPES.items()})
+    return Entry(**{key: require(key, fields.get(key), kind) for key, kind in _ENTRY_TYPES.items()})
 
 
 def _upgraded(saved: dict[str, Any], machine: Machine, r: Any) -> dict[str, Any]:
     """The saved state's fields, as today's version of the machine has them."""
-    fields, version = dict(_part(saved, "state", dict)), saved.get("state_version", 1)
+    fields, version = (
+        dict(require("state", saved.get("state"), dict)),
+        saved.get("state_version", 1),
+    )
     if type(version) is int and version > machine.state_version:
         raise TetraceError(f"a later tetrace saved it, in version {quote(version)} of this state")
     first = require_int("state_version", version, 1, machine.state_version)
@@ -89,27 +88,30 @@ def restore(saved: Any, source: str) -> Stepper:
             raise TetraceError(
                 f"format {quote(saved.get('format'))} is not known; this tetrace reads {FORMAT}"
             )
-        name, text = _part(saved, "variant", str), _part(saved, "variant_file", str | None)
-        settings, supplied = _part(saved, "set", dict), _part(saved, "supplied", dict)
-        variant = (
-            variants.find(name, settings)
-            if text is None
-            else variants.from_text(text, name, settings)
+        name, text = (
+            require("variant", saved.get("variant"), str),
+            require("variant_file", saved.get("variant_file"), str | None),
         )
+        settings, supplied = (
+            require("set", saved.get("set"), dict),
+            require("supplied", saved.get("supplied"), dict),
+        )
+        rules = {"revision": saved.get("revision"), "digest": saved.get("rules")}
+        variant, note, _ = variants.as_stored(name, settings, text=text, **rules)
         if supplied.keys() - variant.machine.supplies.keys():
             raise TetraceError(f"'supplied' has a list that {variant.id} does not take")
-        setup = prepare(variant, supplied)
+        start = POWER_ON if require("power_on", saved.get("power_on"), bool | None) else None
+        setup = prepare(variant, {**supplied, "start": start})
+        variant = setup.variant
         with error_context("state"):
-            states = from_fields(
-                variant.machine.state, _upgraded(saved, variant.machine, setup.rules[0])
-            )
+            fields = _upgraded(saved, variant.machine, setup.rules[0])
+            states = from_fields(variant.machine.state, fields)
             variant.machine.check(states[0], setup.rules[0])
             if states[0].ran_out:
                 raise TetraceError("ran_out must be 0")
-        events = [_entry(fields) for fields in _part(saved, "events", list)]
+        events = [_entry(fields) for fields in require("events", saved.get("events"), list)]
         if sum(entry.points for entry in events) != states[0].score:
             raise TetraceError("the ledger does not add up to the score")
-    if (saved.get("revision"), saved.get("rules")) != (variant.revision, variant.digest):
-        doubt = f"{source}: saved under other rules of {variant.id}; it may play differently now"
-        warnings.warn(doubt, TetraceWarning, stacklevel=4)
+    if note:
+        warnings.warn(f"{source}: {note}", TetraceWarning, stacklevel=4)
     return Stepper(setup, states, events)

@@ -86,12 +86,16 @@ def prepare(name: variants.Name, keywords: Mapping[str, Any]) -> Setup:
             raise TetraceError(f"{key} cannot be given as well as start, which decides it")
 
     position = {key: given.pop(key) for key in _POSITION if key in given}
-    seed = check_seed(plain, given.pop("seed", machine.default_seed))
+    seed = given.pop("seed", None)
     given = variants.merged(settings, given)
     lists = [key for key in machine.supplies if given.get(key) is not None]
     supplied = {key: supply.entries_of(key, given.pop(key)) for key in lists}
-    variant = variants.find(plain, given)
-    rules = variant.rules
+    variant = variants.find(plain, given).starting(start == POWER_ON)
+    machine, rules = (
+        variant.machine,
+        variant.rules,
+    )  # a switch may need an earlier revision's machine
+    seed = check_seed(variant, machine.default_seed if seed is None else seed)
     if supplied:
         rules = variant.compile()
         supply.stock(rules[0], machine.supplies, supplied)
