@@ -74,7 +74,8 @@ def checkout(commit: str) -> Path:
     if not folder.is_dir():
         command = ["git", "archive", commit, "core", "variants"]
         archive = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
-        tarfile.open(fileobj=io.BytesIO(archive)).extractall(folder, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive)) as sources:
+            sources.extractall(folder, filter="data")
     return folder
 
 

@@ -44,6 +44,14 @@ class Game:
             raise TetraceError(f"buttons must have the shape (frames,), not {frames.shape}")
         self._stepper.run(frames)
 
+    def reset(self) -> None:
+        """Press the console's Reset button. The next frame is the first after it."""
+        self._stepper.command("reset")
+
+    def power(self) -> None:
+        """Switch the console off and on again. Unlike `reset`, this loses the high scores."""
+        self._stepper.command("power")
+
     @property
     def variant(self) -> Variant:
         """The rules in force, with their evidence."""
@@ -83,6 +91,11 @@ class Game:
     def over(self) -> bool:
         """Whether the game has been lost, won or left."""
         return bool(self._stepper.get("over"))
+
+    @property
+    def crash(self) -> int | None:
+        """The frame on which the console crashed, or None."""
+        return self._stepper.crash
 
     @property
     def piece(self) -> str | None:
@@ -153,6 +166,7 @@ def new(
     lines: int | None = None,
     board: ArrayLike | Sequence[str] | None = None,
     pieces: str | Sequence[Any] | None = None,
+    timing: Mapping[str, Any] | None = None,
     settings: Mapping[str, Any] | None = None,
     **switches: Any,
 ) -> Game:
@@ -168,12 +182,13 @@ def new(
         board: Locked cells, top row first: an array, or texts with `.` for an empty cell. Fewer
             rows than the field has are its lowest.
         pieces: Pieces to deal in place of the generator's, such as "TJZOSLI".
+        timing: What the cycle count starts from, as an NES recording's header gives it.
         settings: Switches as a dict, for those whose names are taken by an argument.
         switches: The variant's switches, such as `mode="B"`, and any other lists that it takes.
     """
     position = {"level": level, "score": score, "lines": lines, "board": board}
     keywords = {"start": start, "seed": seed, "pieces": pieces, **position, **switches}
-    keywords["settings"] = settings
+    keywords |= {"timing": timing, "settings": settings}
     return Game(Stepper.begin(prepare(variant, keywords)))
 
 

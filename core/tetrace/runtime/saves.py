@@ -1,7 +1,9 @@
 """Saved games: JSON with a format version, and the state by its named fields."""
 
+import base64
 import json
 import warnings
+import zlib
 from typing import Any
 
 from tetrace import variants
@@ -37,7 +39,26 @@ def describe(stepper: Stepper) -> dict[str, Any]:
         "state_version": variant.machine.state_version,
         "state": to_fields(variant.machine.state, stepper.states[0]),
         "events": [entry._asdict() for entry in stepper.events],
+        "input": _pack(stepper.input) if stepper.input is not None and stepper.countable else None,
     }
+
+
+def _pack(buttons: bytearray) -> str:
+    return base64.b64encode(zlib.compress(buttons)).decode()
+
+
+def _unpack(text: str | None, frames: int) -> bytearray | None:
+    """The buttons of all the frames so far, if the saved game has them."""
+    if text is None:
+        return None
+    try:
+        data = base64.b64decode(text, validate=True)
+        buttons = zlib.decompressobj().decompress(data, min(frames, MAX_FILE_SIZE) + 1)
+    except (ValueError, zlib.error):
+        raise TetraceError("'input' is damaged") from None
+    if len(buttons) != frames:
+        raise TetraceError(f"'input' must have a byte for each of the {frames:,} frames")
+    return bytearray(buttons)
 
 
 def write(path: PathLike, saved: dict[str, Any]) -> None:
@@ -109,9 +130,13 @@ def restore(saved: Any, source: str) -> Stepper:
             variant.machine.check(states[0], setup.rules[0])
             if states[0].ran_out:
                 raise TetraceError("ran_out must be 0")
+        packed = require("input", saved.get("input"), str | None)
+        buttons = _unpack(packed, int(states[0].frame))
         events = [_entry(fields) for fields in require("events", saved.get("events"), list)]
         if sum(entry.points for entry in events) != states[0].score:
             raise TetraceError("the ledger does not add up to the score")
     if note:
         warnings.warn(f"{source}: {note}", TetraceWarning, stacklevel=4)
-    return Stepper(setup, states, events)
+    stepper = Stepper(setup, states, events)
+    stepper.input = buttons
+    return stepper

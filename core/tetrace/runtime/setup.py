@@ -29,16 +29,15 @@ class Setup:
     blank: Records  # one state, ready for the machine's `start`
     seed: int
     start: str | Mapping[str, Any] | None  # power-on, or a state under a trace's column names
+    timing: Any = None  # what the cycle count starts from, as the user gave it
 
     def begin(self, log: Log) -> Records:
         """An array of one state: the game before its first frame."""
+        if self.start == POWER_ON:
+            return self.begin_at_power_on()
         machine, r = self.variant.machine, self.rules[0]
         states = clone(self.blank)
         s = states[0]
-        if self.start == POWER_ON:
-            assert machine.switch_on
-            machine.switch_on(s, r)
-            return states
         machine.start(s, r, self.seed, log)
         if isinstance(self.start, Mapping):
             assert machine.restore
@@ -49,10 +48,22 @@ class Setup:
                 machine.check(s, r)
                 if s.active and top_row(s, r) < 0:
                     raise TetraceError(f"at x {s.x}, y {s.y} the piece is outside the field")
+        if self.timing is not None:
+            assert machine.timing
+            with error_context("timing"):
+                machine.timing.give(s, r, self.timing)
         if s.ran_out:
             raise self.ran_out(s.ran_out, "before the first frame")
         if s.score or s.banked:
             write(log, STARTING_SCORE, s.score, s.banked, 0, 0)
+        return states
+
+    def begin_at_power_on(self) -> Records:
+        """The same for a console that has just been switched on, whatever `start` is."""
+        machine = self.variant.machine
+        assert machine.switch_on
+        states = clone(self.blank)
+        machine.switch_on(states[0], self.rules[0])
         return states
 
     def ran_out(self, flag: int, when: str) -> TetraceError:
@@ -85,6 +96,11 @@ def prepare(name: variants.Name, keywords: Mapping[str, Any]) -> Setup:
         if key in given:
             raise TetraceError(f"{key} cannot be given as well as start, which decides it")
 
+    timing = given.pop("timing", None)
+    if timing is not None and (machine.timing is None or start == POWER_ON):
+        why = "power-on decides it" if machine.timing else f"{plain.id} has no overruns"
+        raise TetraceError(f"timing cannot be given: {why}")
+
     position = {key: given.pop(key) for key in _POSITION if key in given}
     seed = given.pop("seed", None)
     given = variants.merged(settings, given)
@@ -99,7 +115,7 @@ def prepare(name: variants.Name, keywords: Mapping[str, Any]) -> Setup:
     if supplied:
         rules = variant.compile()
         supply.stock(rules[0], machine.supplies, supplied)
-    return Setup(variant, supplied, rules, _blank(variant, position), seed, start)
+    return Setup(variant, supplied, rules, _blank(variant, position), seed, start, timing)
 
 
 def check_seed(variant: Variant, seed: object) -> int:

@@ -2,7 +2,7 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -15,6 +15,7 @@ from tetrace.engine.parts import board
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.parts.ledger import FILED, Entry, Log, file_entries, new_logs, read_entries
 from tetrace.engine.run import loops
+from tetrace.errors import TetraceError
 from tetrace.runtime.setup import Setup
 
 LONGEST_WAIT = 4000  # frames, for a piece to land or the next to come; the slowest takes a third
@@ -42,12 +43,17 @@ class Stepper:
     Attributes:
         states: An array of its one state.
         compiled: False plays in plain Python, which for a few hundred frames beats a compile.
+        commands: The console's buttons that are to be pressed, by the frames played before each.
+        input: The buttons since power-on, while the cycle count may yet be needed; else None.
     """
 
     def __init__(self, setup: Setup, states: Records, entries: Sequence[Entry] = ()) -> None:
         self.setup, self.variant, self.machine = setup, setup.variant, setup.variant.machine
         self.states, self.rules = states, setup.rules
         self.compiled = True
+        self.commands: Mapping[int, str] = {}
+        self.input: bytearray | None = None
+        self._played = states  # what the loop is given: later perhaps the timed view of them
         self._words = as_int64(states)
         self._entries = list(entries)
         self._unread = bytearray()  # lines of the ledger buffer, put into words only when asked for
@@ -58,12 +64,16 @@ class Stepper:
         logs = new_logs(wanted=True)
         stepper = cls(setup, setup.begin(logs[0]))
         stepper.file_log(logs[0])
+        if stepper.countable:
+            stepper.input = bytearray()
         return stepper
 
     def copy(self) -> "Stepper":
         """An independent game in the same state, with the same ledger."""
         twin = Stepper(self.setup, clone(self.states), self._entries)
         twin._unread += self._unread
+        twin.commands = self.commands
+        twin.input = None if self.input is None else self.input.copy()
         return twin
 
     def at(self, states: Records) -> "Stepper":
@@ -83,6 +93,16 @@ class Stepper:
     def last_row(self) -> int:
         """The trace's number for the frame played last."""
         return self.machine.row_after(self.frame)
+
+    @property
+    def crash(self) -> int | None:
+        """The trace's number for the frame on which the console crashed."""
+        return self.machine.row_after(frames) if (frames := self.get("crash")) else None
+
+    @property
+    def countable(self) -> bool:
+        """Whether playing its input again would give it a cycle count that it lacks."""
+        return self.machine.timing is not None and self.machine.timing.countable(self.states[0])
 
     @property
     def board(self) -> NDArray[np.int8]:
@@ -141,18 +161,53 @@ class Stepper:
             replay(good)
             raise self.setup.ran_out(flag, f"on frame {self.last_row + 1:,}")
 
+    def command(self, name: str) -> None:
+        """Press the console's "reset" or "power", before the next frame."""
+        if self.machine.command is None:
+            raise TetraceError(f"the {name.title()} button of {self.variant.id} is not modelled")
+        logs = _scratch.logs
+        self.machine.command(self.states[0], self.rules[0], name, logs[0])
+        self.states["frame"] += 1  # the entries belong to the coming frame
+        self.file_log(logs[0])
+        self.states["frame"] -= 1
+
     def _run_unchecked(self, buttons: Buttons, history: NDArray[np.int64]) -> None:
+        if self.commands:
+            first = self.frame
+            for frame in sorted(n for n in self.commands if 0 <= n - first < len(buttons)):
+                before = frame - self.frame
+                self._play(buttons[:before], history)
+                self.command(self.commands[frame])
+                buttons, history = buttons[before:], history[before:]
+        self._play(buttons, history)
+
+    def _play(self, buttons: Buttons, history: NDArray[np.int64]) -> None:
         play = loops.play if self.compiled else inspect.unwrap(loops.play)
         logs, buffer = _scratch.logs, _scratch.ledger_buffer
         while len(buttons):
             played, filed = play(
-                self.states, self.rules, buttons, logs, buffer, self._words, history
+                self._played, self.rules, buttons, logs, buffer, self._words, history
             )
             if filed:
                 self._unread += buffer[:filed].data
             if played == len(buttons):
+                if self.input is not None:
+                    self.input += buttons.data
                 return
+            if self.input is not None:
+                self.input += buttons[:played].data
             buttons, history = buttons[played:], history[played:]
+            if self._played is self.states and self.get("timed"):
+                self._hand_over()
+
+    def _hand_over(self) -> None:
+        """Go on with the timed step, after counting the cycles so far if that can be done."""
+        if self.countable and self.input is not None and len(self.input) == self.frame:
+            again = Stepper(self.setup, self.setup.begin_at_power_on())
+            again.states["timed"], again.compiled = 1, self.compiled
+            again.run(np.frombuffer(self.input.copy(), np.uint8))
+            self._words[:] = again._words
+        self.input, self._played = None, self.machine.timed(self.states)
 
     def record(self, buttons: Buttons) -> Iterator[tuple[Records, Records]]:
         """Play, giving the states after and before each frame, a few thousand at a time."""
@@ -172,8 +227,11 @@ class Stepper:
         """The state after each of these buttons, played on a copy of `states` with no ledger."""
         twin, history = clone(states), np.empty(len(buttons), states.dtype)
         scratch = _scratch.no_logs, _scratch.ledger_buffer
-        keys = np.array(buttons, np.uint8)
-        loops.play(twin, self.rules, keys, *scratch, as_int64(twin), as_int64(history))
+        keys, words, rows = np.array(buttons, np.uint8), as_int64(twin), as_int64(history)
+        played, _ = loops.play(twin, self.rules, keys, *scratch, words, rows)
+        if played < len(keys):
+            timed = self.machine.timed(twin)
+            loops.play(timed, self.rules, keys[played:], *scratch, words, rows[played:])
         return history
 
     def until(

@@ -18,6 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Set to 1 for numba's own compiler, as on a release of numba that tetrace has not been tested with.
 PLAIN_NUMBA = os.environ.get("TETRACE_PLAIN_NUMBA") == "1"
+TIMED = "timed_"  # before a machine's name: the same machine with its timed step
 
 _PACKAGE = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^ *from (tetrace[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -42,7 +43,8 @@ def _imports(module: str) -> set[str]:
 @functools.cache
 def covered(module: str, machine: str) -> list[str]:
     """The modules that the stamp of a function in `module` covers."""
-    modules = [each for each in (module, f"tetrace.engine.machines.{machine}") if each in _SOURCES]
+    package = f"tetrace.engine.machines.{machine.removeprefix(TIMED)}"
+    modules = [each for each in (module, package) if each in _SOURCES]
     for each in modules:  # it grows on the way
         modules += _imports(each).difference(modules)
     return sorted(modules)

@@ -29,6 +29,8 @@ class State(Protocol):
     level: Annotated[int, Int(0)]
     over: Annotated[int, FLAG]
     warned: Annotated[int, FLAG]  # whether the original may have gone another way by now
+    timed: Annotated[int, Int(0, 1, default=0)]  # whether the timed step must play it: see `timing`
+    crash: Annotated[int, Int(0, LONG, default=0)]  # 1 + the frames played before a crash, or 0
 
     piece: Annotated[int, PIECE]
     turn: Annotated[int, TURN]

@@ -1,24 +1,37 @@
 """A machine: one frame order, with its records, its trace columns and its look."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from tetrace.engine.compile.jit import enrol, inner, per_machine
-from tetrace.engine.compile.records import Records, annotations, dtype_of
+from tetrace.engine.compile.records import Records, annotations, as_int64, dtype_of
+from tetrace.engine.compile.stamp import TIMED
 from tetrace.engine.contract.columns import Column
 from tetrace.engine.contract.common import Rules, State
 from tetrace.engine.contract.moves import Move
 from tetrace.engine.contract.scene import Scene
 from tetrace.engine.contract.schema import Rule
+from tetrace.engine.contract.timing import Timing
 from tetrace.engine.contract.traits import Traits
 from tetrace.engine.parts.ledger import Log
 from tetrace.engine.parts.supply import Encoder
 
 POWER_ON = "power-on"  # the start of a game that goes through its menus
+
+
+@inner
+def _never(s: State) -> bool:
+    return False
+
+
+@inner
+def wants_timed_step(s: State) -> bool:
+    """`Machine.hands_over`, for a machine with a timed step."""
+    return s.timed != 0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -51,6 +64,9 @@ class Machine:
         check: (s, r) Refuses a state that is in range field by field, but unsafe as a whole.
         totals: (s) What a recording's header says of its last state, by header key.
         traits: What the tools may rely on, and may try.
+        timing: Its timed step, if the original's work can outlast a frame.
+        command: (s, r, name, log) Presses the console's "reset" or "power" before the next frame.
+        hands_over: Compiled. (s) Whether this step must leave the game to the timed one.
         state_version: Rises when a saved state needs more than a new field's default.
         upgrade: (fields, version, r) Changes a saved state's fields from `version` to the next.
     """
@@ -77,6 +93,9 @@ class Machine:
     check: Callable[[Any, Any], None] = field(default=lambda s, r: None)
     totals: Callable[[Any], dict[str, Any]] = field(default=lambda s: {})
     traits: Traits = field(default_factory=Traits)
+    timing: Timing | None = None
+    command: Callable[[Any, Any, str, Log], None] | None = None
+    hands_over: Callable[[Any], bool] = _never
     state_version: int = 1
     upgrade: Callable[[dict[str, Any], int, Any], None] = field(default=lambda *_: None)
 
@@ -103,7 +122,25 @@ class Machine:
     @cached_property
     def state_dtype(self) -> np.dtype[Any]:
         """The record type of its states."""
-        return dtype_of(self.state)
+        plain = dtype_of(self.state)
+        if not self.name.startswith(TIMED):
+            return plain
+        # The same layout with a second name for one field, since loops are compiled by type.
+        assert plain.fields
+        fields = {**plain.fields, "counts_cycles": plain.fields["timed"]}
+        formats, offsets = zip(*fields.values(), strict=True)
+        layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets}
+        return np.dtype((np.record, np.dtype(layout, align=True)))
+
+    @cached_property
+    def timed_machine(self) -> "Machine":
+        """The same machine with its timed step."""
+        assert self.timing
+        return replace(self, name=TIMED + self.name, step=self.timing.step(), hands_over=_never)
+
+    def timed(self, states: Records) -> Records:
+        """The same memory, under the type for which every loop runs the timed step."""
+        return as_int64(states).reshape(-1).view(self.timed_machine.state_dtype)
 
     @cached_property
     def schema(self) -> dict[str, Rule]:
@@ -126,6 +163,11 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
 @per_machine
 def row_frames(s: State, r: Rules) -> int:  # type: ignore[empty-body]
     """See `Machine.row_frames`."""
+
+
+@per_machine
+def hands_over(s: State) -> bool:  # type: ignore[empty-body]
+    """See `Machine.hands_over`."""
 
 
 @inner

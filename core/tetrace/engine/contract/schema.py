@@ -98,6 +98,9 @@ class Rule:
         about: What it means, for users.
         default: Makes it optional. Left out, it means that the game has no such feature.
         when: Earlier keys, each with the values under which this rule has any effect.
+        fingerprint: Whether it counts in a variant's digest. False for a rule that the built-in
+            variants state, but did not when files were first written under their digests.
+        recorded: False for an option that no recording shows at any value but its default.
     """
 
     axis: str
@@ -105,6 +108,8 @@ class Rule:
     about: str
     default: Any = None
     when: Mapping[str, tuple[Any, ...]] | None = None
+    fingerprint: bool = True
+    recorded: bool = True
 
     @property
     def storage(self) -> Int:

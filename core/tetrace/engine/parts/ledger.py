@@ -5,7 +5,7 @@ to them, and nothing above the engine works a score out again.
 """
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
         quirk: The name of the quirk at work, or None.
         banked: The signed change of the points that wait to be paid.
         kind: "score", "start", "clear", "max-out", "top-out", "won", "end", "quirk", "warning",
-            or "stage" for the end of a stage or life after which play goes on.
+            "crash", or "stage" for the end of a stage or life after which play goes on.
         rows: How many rows a "clear" took; otherwise 0.
         lines: The line count at the end of the frame.
         level: The level at the end of the frame.
@@ -77,18 +77,27 @@ class Reason(NamedTuple):
 
 
 REASONS: dict[int, Reason] = {}
+_SPELLINGS: dict[int, Callable[[int], str]] = {}
 
 
-def reason(text: str, *, kind: str = "score", quirk: str | None = None) -> int:
+def reason(
+    text: str,
+    *,
+    kind: str = "score",
+    quirk: str | None = None,
+    spell: Callable[[int], str] | None = None,
+) -> int:
     """The code for one kind of entry. It depends on the words alone, so it is safe to cache.
 
     `text` may show the entry's two numbers: `{a}` plainly, `{a:row}` as "1 row" or "8 rows", and
     `{a:clear}` as "single" to "tetris". `{level}` is the level at the end of the frame, which for a
-    start is that of a given state.
+    start is that of a given state. `spell` puts `{a}` into words in a way of its own.
     """
     meaning = Reason(text, kind, quirk)
     code = zlib.crc32(repr(tuple(meaning)).encode()) << 1 | (NAMES_A_QUIRK if quirk else 0)
     assert REASONS.setdefault(code, meaning) == meaning
+    if spell:
+        _SPELLINGS[code] = spell
     return code
 
 
@@ -211,7 +220,7 @@ def read_entries(buffer: bytes | bytearray, first_row: int) -> Iterator[Entry]:
     for line in np.frombuffer(bytes(buffer), np.int64).reshape(-1, FILED):
         code, points, banked, a, b, frame, lines, level = line.tolist()
         text, kind, quirk = REASONS[code]
-        words = text.format(a=_Number(a), b=_Number(b), level=level)
+        words = text.format(a=_SPELLINGS.get(code, _Number)(a), b=_Number(b), level=level)
         rows = a if code == CLEAR else 0
         yield Entry(
             max(frame + first_row, 0), words, points, quirk, banked, kind, rows, lines, level

@@ -8,7 +8,7 @@ from tetrace.engine.compile.jit import inner, rarely, wide
 from tetrace.engine.compile.kernels import kernel
 from tetrace.engine.compile.records import Records
 from tetrace.engine.contract.common import Rules, State
-from tetrace.engine.contract.machine import advance
+from tetrace.engine.contract.machine import advance, hands_over
 from tetrace.engine.parts.ledger import ROOM, Log, file_entries
 
 
@@ -43,10 +43,11 @@ def play(
     """Play one game until the buttons end or the buffer is full. Returns frames and entries.
 
     `state_words` is the state as words. `history`, unless empty, gets a copy after every frame.
+    It also stops where the timed step must take over, which is always after an entry in the log.
     """
     s, r, log = states[0], rules[0], logs[0]
     played = filed = 0
-    while played < len(buttons) and filed + ROOM <= len(ledger_buffer):
+    while played < len(buttons) and filed + ROOM <= len(ledger_buffer) and not hands_over(s):
         played = run_until_event(
             s, r, buttons, log, played, played + 1 if len(history) else len(buttons)
         )
