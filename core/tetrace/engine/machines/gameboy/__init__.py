@@ -1,10 +1,22 @@
-"""Tetris for the Game Boy (Nintendo, 1989), versions 1.0 and 1.1, from the first frame of play."""
+"""Tetris for the Game Boy (Nintendo, 1989), versions 1.0 and 1.1."""
+
+from dataclasses import replace
 
 from tetrace.engine.contract.machine import Machine
-from tetrace.engine.machines.gameboy import frame, look, rules, scoring, setup, state, trace, traits
+from tetrace.engine.machines.gameboy import (
+    frame,
+    look,
+    power_on,
+    rules,
+    scoring,
+    setup,
+    state,
+    trace,
+    traits,
+)
 from tetrace.engine.parts.supply import encode_piece, numbers_up_to
 
-MACHINE = Machine(
+_IN_PLAY = Machine(
     name="gameboy",
     state=state.State,
     rules=rules.Rules,
@@ -28,4 +40,7 @@ MACHINE = Machine(
     restore=trace.restore,
     options_in=trace.options_in,
     check=trace.check,
+    state_version=2,
+    upgrade=trace.upgrade,
 )
+MACHINE = replace(_IN_PLAY, from_power_on=power_on.machine(_IN_PLAY))

@@ -7,7 +7,7 @@ the one before it. The numbers here are processor cycles.
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.gameboy.rules import ENTROPY_LIST, Rules
-from tetrace.engine.machines.gameboy.state import A_TYPE, REDRAW, State
+from tetrace.engine.machines.gameboy.state import REDRAW, State
 from tetrace.engine.parts.ledger import Log, reason, warn
 from tetrace.engine.parts.supply import PIECE_LIST, take
 
@@ -21,7 +21,10 @@ FRAME_CYCLES = 70_224
 A_COUNT, A_WRAP = 56, 4  # each step of the count, and what one from 6 to 0 saves
 RETRY_CYCLES = 100
 LAST_TRY_SAVING = 24  # the third proposal is not tested
-PRINT_CYCLES = (868, 844)  # for the line counter, by mode, apart from its digits
+PRINT, PRINT_A_DIGIT, DIGIT, ZERO = 44, 38, 72, 44
+LEADING_ZERO = (76, 48)  # in an even place and in an odd one
+LINE_DIGITS = (4, 2)  # by mode
+AFTER_CLEAR = (672, 724)  # by mode: how much later a spawn is after a clear, printing aside
 JITTERS = (4, 0, 8)  # by which the rest of the frame may delay a read; the likeliest first
 
 UNCERTAIN = reason(
@@ -62,19 +65,22 @@ def pick(s: State, r: Rules, counter: int) -> tuple[int, int]:
 
 
 @inner
-def printing_cycles(s: State, r: Rules) -> int:
-    """The time spent on the line counter, which a spawn after a clear has to wait for."""
-    cycles = PRINT_CYCLES[at(r.mode)]
-    place = 1000 if r.mode == A_TYPE else 10
-    while place:
-        if s.lines // place % 10:
-            cycles += 72
-        elif s.lines >= place:
-            cycles += 44
-        else:  # a leading zero
-            cycles += 76 if place == 100 else 48
-        place //= 10
+def printing_cycles(number: int, digits: int) -> int:
+    """The time taken to put a number on the screen."""
+    cycles, rest = PRINT + PRINT_A_DIGIT * digits, number
+    for place in range(digits, 0, -1):  # counted from the left
+        if rest % 10 or (place == digits and not rest):
+            cycles += DIGIT
+        else:
+            cycles += ZERO if rest else LEADING_ZERO[place & 1]
+        rest //= 10
     return cycles
+
+
+@inner
+def line_count_cycles(s: State) -> int:
+    """The time spent printing the line count, which a spawn after a clear has to wait for."""
+    return printing_cycles(wide(s.lines), LINE_DIGITS[at(s.mode)])
 
 
 @inner
@@ -88,7 +94,7 @@ def choose_piece(s: State, r: Rules, log: Log) -> int:
         warn(s, log, DIVIDER_UNKNOWN)
     counter = s.divider + ((wide(s.frame) + 1) & COUNTER_MASK) * FRAME_CYCLES
     if s.phase == REDRAW:
-        counter += printing_cycles(s, r)
+        counter += AFTER_CLEAR[at(s.mode)] + line_count_cycles(s)
     chosen = 0
     # The other jitters are tried only for the sake of the warning.
     for trial in range(len(JITTERS) if seeded and (log.room or not s.warned) else 1):

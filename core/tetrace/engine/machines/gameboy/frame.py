@@ -6,11 +6,13 @@ A pause stops only the logic, which is the root of most of this game's bugs.
 from tetrace.engine.compile.jit import at, inner, rarely, wide
 from tetrace.engine.machines.gameboy.divider import choose_piece
 from tetrace.engine.machines.gameboy.play import (
+    can_steer,
     check_rows,
     collapse,
     descends,
+    rotate,
+    shift,
     spawn,
-    steer,
     step_down,
 )
 from tetrace.engine.machines.gameboy.rules import Rules
@@ -34,6 +36,7 @@ from tetrace.engine.machines.gameboy.state import (
     FLASH,
     HEIGHT,
     LOCKED,
+    MUSIC_OFF,
     REDRAW,
     RESET,
     TALLY,
@@ -47,6 +50,7 @@ RESET_COMBINATION = A | B | SELECT | START
 BLINKS, BLINK_FRAMES, LAST_BLINK_FRAMES = 7, 10, 13
 AWARD_STEP, LEVEL_STEP = 3, 15  # rows redrawn by then
 CELEBRATED_LEVEL = 9
+DANCE_FRAMES = (214, 214, 214, 214, 358, 742)  # by height: what a celebration waits for its tune
 BEFORE_TALLY_FRAMES, CLEAR_TICK_FRAMES, HEADING_FRAMES = 128, 5, 33
 
 CONSOLE_RESET = reason("reset", kind="end")
@@ -69,8 +73,9 @@ def toggle_pause(s: State, r: Rules, log: Log) -> None:
 @inner
 def run_logic(s: State, r: Rules, keys: int, pressed: int, log: Log) -> None:
     """The part of a frame that a pause stops."""
-    if s.awake or r.buttons_between_pieces:
-        steer(s, r, keys, pressed, log)
+    if can_steer(s, r):
+        rotate(s, r, pressed)
+        shift(s, r, keys, pressed, log)
     if descends(s, r, keys, pressed) and step_down(s, r, log):
         return
     if rarely(s.phase == LOCKED):
@@ -80,17 +85,23 @@ def run_logic(s: State, r: Rules, keys: int, pressed: int, log: Log) -> None:
 
 
 @inner
+def count_down(s: State) -> None:
+    s.timer = max(s.timer - 1, 0)
+    s.drop_timer = max(s.drop_timer - 1, 0)
+
+
+@inner
 def redraw_row(s: State, r: Rules, log: Log) -> bool:
     """Repaint one row after a clear. Returns whether the next piece is due."""
-    if r.mode == A_TYPE and s.step == AWARD_STEP:
+    if s.mode == A_TYPE and s.step == AWARD_STEP:
         award(s, r, log)
     s.step += 1
-    if r.mode == A_TYPE and s.step == LEVEL_STEP:
+    if s.mode == A_TYPE and s.step == LEVEL_STEP:
         check_level(s, r)
     if s.step < HEIGHT:
         return False
     s.down_latch = 1
-    if r.mode == B_TYPE and s.lines == 0:
+    if s.mode == B_TYPE and s.lines == 0:
         win(s, log)
         if s.paused:
             note(log, PAUSED_WIN)
@@ -99,46 +110,62 @@ def redraw_row(s: State, r: Rules, log: Log) -> bool:
 
 
 @inner
-def display(s: State, r: Rules, log: Log) -> None:
-    """The display interval, between pieces."""
+def run_delay(s: State, r: Rules, log: Log) -> bool:
+    """The display interval, between pieces. Returns whether the next piece is due."""
     if s.phase == FLASH and s.timer == 0:
         s.step += 1
         s.timer = BLINK_FRAMES
         if s.step >= BLINKS:
             s.phase, s.step, s.timer = COLLAPSE, 0, LAST_BLINK_FRAMES
-    elif (s.phase == ENTRY and s.timer == 0) or (s.phase == REDRAW and redraw_row(s, r, log)):
-        spawn(s, r)
-        s.queued = choose_piece(s, r, log)
-        s.phase, s.step = FALLING, 0
-        if s.paused:
-            note(log, PAUSED_SPAWN)
+        return False
+    return (s.phase == ENTRY and s.timer == 0) or (s.phase == REDRAW and redraw_row(s, r, log))
+
+
+@inner
+def begin_fall(s: State, log: Log) -> None:
+    """After a spawn."""
+    s.phase, s.step = FALLING, 0
+    if s.paused:
+        note(log, PAUSED_SPAWN)
+
+
+@inner
+def begin_tally(s: State) -> None:
+    s.phase, s.lines, s.timer = TALLY, B_TYPE_LINES, BEFORE_TALLY_FRAMES
+
+
+@inner
+def tally_tick(s: State, r: Rules, log: Log) -> None:
+    """Pay one clear or one point of soft drop, or go on to the next heading."""
+    if unpaid(s, wide(s.step)):
+        pay_tally(s, r, wide(s.step), 1, log)
+        s.timer = CLEAR_TICK_FRAMES - 1 if s.step < DROPS else 0
+    else:
+        s.step += 1
+        s.timer = HEADING_FRAMES
+        if s.step > DROPS:
+            s.phase = FINISHED
 
 
 @inner
 def run_ending(s: State, r: Rules, log: Log) -> None:
     """One frame after a B-type win."""
     tick = s.phase == TALLY and s.timer == 0
-    if s.phase == WON and s.timer == 0:
-        s.lines = B_TYPE_LINES
-        if s.level == CELEBRATED_LEVEL:
-            s.phase, s.celebration = CELEBRATION, r.celebration_frames[at(r.height)]
-        else:
-            s.phase, s.timer = TALLY, BEFORE_TALLY_FRAMES
-    elif s.phase == CELEBRATION and not s.paused:
+    if s.phase == WON and s.timer == 0 and s.level == CELEBRATED_LEVEL:
+        s.phase, s.lines = CELEBRATION, B_TYPE_LINES
+        s.celebration = r.celebration_frames[at(r.height)]
+        if s.paused and r.music == MUSIC_OFF:
+            s.celebration = max(s.celebration - DANCE_FRAMES[at(r.height)], 0)
+    elif s.phase == WON and s.timer == 0:
+        begin_tally(s)
+    elif s.phase == CELEBRATION and (not s.paused or r.music == MUSIC_OFF):
         # quirk: paused-win (the dancers wait for the music to end, and a pause holds it)
         s.celebration = max(s.celebration - 1, 0)
         if s.celebration == 0:
-            s.phase, s.timer = TALLY, BEFORE_TALLY_FRAMES
+            begin_tally(s)
     s.timer = max(s.timer - 1, 0)
-
-    if tick and unpaid(s, wide(s.step)):
-        pay_tally(s, r, wide(s.step), 1, log)
-        s.timer = CLEAR_TICK_FRAMES - 1 if s.step < DROPS else 0
-    elif tick:
-        s.step += 1
-        s.timer = HEADING_FRAMES
-        if s.step > DROPS:
-            s.phase = FINISHED
+    if tick:
+        tally_tick(s, r, log)
 
 
 @inner
@@ -162,7 +189,8 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
         s.preview_hidden ^= 1
     if not s.paused:
         run_logic(s, r, keys, pressed, log)
-    s.timer = max(s.timer - 1, 0)
-    s.drop_timer = max(s.drop_timer - 1, 0)
-    if rarely(s.phase >= ENTRY):  # quirk: pause-runs-on (paused or not)
-        display(s, r, log)
+    count_down(s)
+    if rarely(s.phase >= ENTRY) and run_delay(s, r, log):  # quirk: pause-runs-on (paused or not)
+        spawn(s, r)
+        s.queued = choose_piece(s, r, log)
+        begin_fall(s, log)

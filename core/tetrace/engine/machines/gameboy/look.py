@@ -49,9 +49,9 @@ def scene(s: State, r: Rules) -> Scene:
     elif s.phase == state.COLLAPSE:
         field[full] = 0
     counters = {"SCORE": str(s.score), "LINES": str(s.lines), "LEVEL": str(s.level)}
-    if r.heart:
+    if s.heart:
         counters["LEVEL"] += " H"
-    if r.mode == B_TYPE:
+    if s.mode == B_TYPE:
         counters["BANK"] = str(s.banked)
     piece = Figure(cells_of(r, s.piece, s.turn, s.x, s.y), s.piece + 1)
     return Scene(

@@ -59,17 +59,35 @@ def is_free(s: State, r: Rules, turn: int, x: int) -> bool:
 
 
 @inner
-def steer(s: State, r: Rules, keys: int, pressed: int, log: Log) -> None:
-    """Rotate, then shift by a tap or by DAS."""
-    if pressed & (A | B):
-        turn = (s.turn + (-1 if pressed & B else 1)) & (TURNS - 1)
-        if is_free(s, r, turn, wide(s.x)):
-            s.turn = turn
+def can_steer(s: State, r: Rules) -> bool:
+    return s.awake != 0 or r.buttons_between_pieces != 0
 
-    direction = RIGHT if keys & RIGHT else keys & LEFT
+
+@inner
+def turned(s: State, pressed: int) -> int:
+    """The orientation that A or B asks for. B beats A."""
+    return (s.turn + (-1 if pressed & B else 1)) & (TURNS - 1)
+
+
+@inner
+def rotate(s: State, r: Rules, pressed: int) -> None:
+    if pressed & (A | B) and is_free(s, r, turned(s, pressed), wide(s.x)):
+        s.turn = turned(s, pressed)
+
+
+@inner
+def direction_of(keys: int) -> int:
+    """Right beats Left."""
+    return RIGHT if keys & RIGHT else keys & LEFT
+
+
+@inner
+def shift(s: State, r: Rules, keys: int, pressed: int, log: Log) -> int:
+    """By a tap or by DAS. Returns the move that was tried: -1, 0 or 1."""
+    direction = direction_of(keys)
     if not direction:
         s.das = r.das_delay
-        return
+        return 0
     if pressed & direction:
         s.das = r.das_delay
     elif s.das == 1:
@@ -78,18 +96,25 @@ def steer(s: State, r: Rules, keys: int, pressed: int, log: Log) -> None:
         if s.das == 0:  # quirk: long-first-shift (DAS is 0 after power-on, and wraps to 255)
             note(log, LONG_SHIFT)
         s.das = (s.das - 1) & 255
-        return
-    x = s.x + (1 if direction == RIGHT else -1)
-    if is_free(s, r, wide(s.turn), x):
-        s.x = x
+        return 0
+    move = 1 if direction == RIGHT else -1
+    if is_free(s, r, wide(s.turn), s.x + move):
+        s.x += move
     else:
         s.das = 1
+    return move
+
+
+@inner
+def down_counts(s: State, keys: int, pressed: int) -> bool:
+    """Whether this is a frame of soft drop. After a lock it takes a fresh press."""
+    return (keys & (DOWN | LEFT | RIGHT)) == DOWN and ((pressed & DOWN) != 0 or not s.down_latch)
 
 
 @inner
 def descends(s: State, r: Rules, keys: int, pressed: int) -> bool:
     """Whether soft drop or gravity takes a step. Soft drop holds gravity's count where it is."""
-    if (keys & (DOWN | LEFT | RIGHT)) == DOWN and (pressed & DOWN or not s.down_latch):
+    if down_counts(s, keys, pressed):
         s.down_latch = 0
         if s.phase != FALLING or s.drop_timer:
             return False
@@ -107,13 +132,20 @@ def descends(s: State, r: Rules, keys: int, pressed: int) -> bool:
 
 
 @inner
+def is_resting(s: State, r: Rules) -> bool:
+    """Whether a step down would lock the piece."""
+    # quirk: extra-step (nothing stops a piece that is off the screen)
+    return s.awake != 0 and not fits(s, r, wide(s.turn), wide(s.x), s.y + 1)
+
+
+@inner
 def step_down(s: State, r: Rules, log: Log) -> bool:
     """Move the piece down a row, or lock it. Returns whether it locked."""
-    if not s.awake:  # quirk: extra-step (nothing stops a piece that is off the screen)
-        note(log, EXTRA_STEP)
-    elif not fits(s, r, wide(s.turn), wide(s.x), s.y + 1):
+    if is_resting(s, r):
         lock(s, r, log)
         return True
+    if not s.awake:
+        note(log, EXTRA_STEP)
     s.y += 1
     return False
 

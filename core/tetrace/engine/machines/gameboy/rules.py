@@ -24,6 +24,8 @@ from tetrace.engine.machines.gameboy.state import (
     KINDS,
     MODES,
     MOST_LINES,
+    MUSICS,
+    TOP_HEIGHT,
     TOP_LEVEL,
     WIDTH,
 )
@@ -33,6 +35,12 @@ from tetrace.errors import TetraceError
 
 TOTAL_LINES, LINES_SINCE_LEVEL = range(2)  # the choices of `level_rule`
 ENTROPY_LIST, GARBAGE_LIST = 1, 2  # of supplied bytes
+
+VERSIONS = ("1.1", "1.0")
+VERSION_1_0 = 1
+BOOTS = ("dmg", "gbc", "gba", "dmg-skip", "gbc-skip", "gba-skip")
+FRAME_LENGTHS = ("none", "vblank", "equal")
+NO_ROWS, VBLANK_ROWS, EQUAL_ROWS = range(3)
 
 SHAPES = {  # in clockwise order from the spawn, with the pivot at column 1 of row 2
     "T": ("//###/.#", "/.#/##/.#", "/.#/###", "/.#/.##/.#"),
@@ -52,10 +60,39 @@ class Rules(common.Rules, Protocol):
     """The game's numbers, the two ways in which its versions differ, and a switch for each bug."""
 
     mode: Annotated[int, Rule(OPTION, Choice(*MODES), "A-type or B-type", "A")]
-    height: Annotated[int, Rule(OPTION, Number(0, 5), "B-type garbage height", 0)]
+    height: Annotated[int, Rule(OPTION, Number(0, TOP_HEIGHT), "B-type garbage height", 0)]
     heart: Annotated[int, Rule(OPTION, Flag(), "Heart mode: faster, for the same points", False)]
     queued_before: Annotated[
         int, Rule(OPTION, Choice(*PIECES), "The hidden piece that the last game left", "L")
+    ]
+    music: Annotated[
+        int, Rule(OPTION, Choice(*MUSICS), "The tune; with none, a win while paused ends", "A")
+    ]
+    boot: Annotated[
+        int,
+        Rule(OPTION, Choice(*BOOTS), "From power-on: the console, and its boot program", "dmg"),
+    ]
+    frame_length: Annotated[
+        int,
+        Rule(
+            OPTION,
+            Choice(*FRAME_LENGTHS),
+            "From power-on: where the rows of an emulator's movie end",
+            "none",
+        ),
+    ]
+    first_frame_clock: Annotated[
+        Ints,
+        Rule(
+            OPTION,
+            Table(Number(0, 1 << 30), 3),
+            "From power-on: the first frame's cycle, divider counter and row; zeros for boot's",
+            [0, 0, 0],
+        ),
+    ]
+
+    program_version: Annotated[
+        int, Rule(TIMING, Choice(*VERSIONS), "Whose screens and cycles follow power-on", "1.1")
     ]
 
     gravity: Annotated[

@@ -41,7 +41,7 @@ TOO_MANY_ROWS = reason(
 
 @inner
 def row_frames(s: State, r: Rules) -> int:
-    return wide(r.gravity[at(min(s.level + r.heart * r.heart_levels, TOP_LEVEL))])
+    return wide(r.gravity[at(min(s.level + s.heart * r.heart_levels, TOP_LEVEL))])
 
 
 @inner
@@ -61,7 +61,7 @@ def pay_drop(s: State, r: Rules, log: Log) -> None:
     """The points of the press that locked the piece. Its last step moved nothing."""
     rows, before = wide(s.soft_drop) - 1, s.score
     s.soft_drop = 0
-    if rows > 0 and r.mode == B_TYPE:
+    if rows > 0 and s.mode == B_TYPE:
         s.drop_total += rows
         bank(s, log, SOFT_DROP, rows, rows)
     elif rows > 0:
@@ -78,7 +78,7 @@ def count_rows(s: State, r: Rules, rows: int, log: Log) -> None:
     kind = min(rows, KINDS)
     s.cleared = rows
     s.clears[at(kind - 1)] += 1
-    if r.mode == B_TYPE:
+    if s.mode == B_TYPE:
         s.lines = max(s.lines - rows, 0)
         bank(s, log, LINE_POINTS, worth(s, r, kind), kind, wide(s.level))
     else:
@@ -111,6 +111,15 @@ def check_level(s: State, r: Rules) -> None:
 
 
 @inner
+def kind_to_pay(s: State, largest: int) -> int:
+    """The smallest kind of clear that waits, or `largest` if none below it does."""
+    kind = 1
+    while kind < largest and not s.clears[at(kind - 1)]:
+        kind += 1
+    return kind
+
+
+@inner
 def award(s: State, r: Rules, log: Log) -> None:
     """In A-type, pay for the smallest kind of clear that waits: once, however many there are.
 
@@ -122,9 +131,7 @@ def award(s: State, r: Rules, log: Log) -> None:
     if s.paused and r.missed_award_bug:  # quirk: missed-award (only this one frame pays)
         pay(s, log, MISSED_AWARD, -due)
         return
-    paid = 1
-    while paid < latest and not s.clears[at(paid - 1)]:
-        paid += 1
+    paid = kind_to_pay(s, latest)
     s.clears[at(paid - 1)] = 0
     pay(s, log, LATE_AWARD, worth(s, r, paid) - due, paid)
     if r.level_after_clear and s.level < TOP_LEVEL and level_is_done(s, r):
@@ -166,7 +173,7 @@ def pay_tally(s: State, r: Rules, heading: int, count: int, log: Log) -> None:
 
 def bank_of(s: State, r: Rules) -> int:
     """What a tally would pay."""
-    if r.mode == A_TYPE:
+    if s.mode == A_TYPE:
         return 0
     return sum(unpaid(s, kind) * worth(s, r, kind + 1) for kind in range(KINDS)) + unpaid(s, DROPS)
 
@@ -179,7 +186,7 @@ def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
     if not move.rows:
         return
     count_rows(s, r, move.rows, log)
-    if r.mode == A_TYPE:
+    if s.mode == A_TYPE:
         award(s, r, log)
         check_level(s, r)
     elif s.lines == 0:

@@ -33,6 +33,7 @@ A_TYPE_START = reason("A-type from level {level}", kind="start")
 A_TYPE_HEART_START = reason("A-type from level {level}, heart mode", kind="start")
 B_TYPE_START = reason("B-type on level {level}, height {a}", kind="start")
 B_TYPE_HEART_START = reason("B-type on level {level}, height {a}, heart mode", kind="start")
+DEMO_START = reason("demo", kind="start")
 STARTS = (A_TYPE_START, A_TYPE_HEART_START, B_TYPE_START, B_TYPE_HEART_START)
 
 
@@ -48,12 +49,12 @@ def deal_first_pieces(s: State, r: Rules, counter: int) -> int:
 
 
 @inner
-def make_garbage(s: State, r: Rules, counter: int) -> int:
+def make_garbage(s: State, r: Rules, height: int, counter: int) -> int:
     """Fill the bottom rows, unless the user gave a board. Returns the counter after."""
     given = 0
     for row in range(ABOVE + HEIGHT):
         given |= s.rows[row]
-    for row in range(HEIGHT - 2 * r.height, HEIGHT):
+    for row in range(HEIGHT - 2 * height, HEIGHT):
         bits = 0
         for column in range(WIDTH):
             byte = read(s, r, GARBAGE_LIST, counter)
@@ -70,8 +71,20 @@ def make_garbage(s: State, r: Rules, counter: int) -> int:
 
 
 @inner
+def begin_game(s: State, r: Rules, height: int, is_demo: bool, log: Log) -> None:
+    """What is left to do once the pieces and the garbage are there."""
+    if s.mode == B_TYPE:
+        s.lines = s.lines if s.lines else B_TYPE_LINES
+        s.fall_timer = r.b_type_first_fall - 1
+    elif r.level_rule == LINES_SINCE_LEVEL:
+        s.level_lines = s.lines % lines_for_level(s)
+    note(log, DEMO_START if is_demo else STARTS[at(2 * s.mode + s.heart)], height)
+
+
+@inner
 def start(s: State, r: Rules, seed: int, log: Log) -> None:
     """The first game since power-on. `seed` is the divider's counter at the first pick."""
+    s.mode, s.heart = r.mode, r.heart
     counter = deal_first_pieces(s, r, wide(seed))
     if r.supplied[PIECE_LIST]:
         s.piece = take(s, r, PIECE_LIST)
@@ -79,14 +92,8 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
         s.queued = take(s, r, PIECE_LIST)
     if r.height:
         counter += TO_GARBAGE + TO_GARBAGE_A_HEIGHT * r.height
-        counter = make_garbage(s, r, counter) + GARBAGE_TO_PLAY
+        counter = make_garbage(s, r, wide(r.height), counter) + GARBAGE_TO_PLAY
     else:
-        counter += TO_PLAY[at(r.mode)]
+        counter += TO_PLAY[at(s.mode)]
     s.divider = counter & COUNTER_MASK
-
-    if r.mode == B_TYPE:
-        s.lines = s.lines if s.lines else B_TYPE_LINES
-        s.fall_timer = r.b_type_first_fall - 1
-    elif r.level_rule == LINES_SINCE_LEVEL:
-        s.level_lines = s.lines % lines_for_level(s)
-    note(log, STARTS[at(2 * r.mode + r.heart)], wide(r.height))
+    begin_game(s, r, wide(r.height), False, log)

@@ -10,7 +10,7 @@ WIDTH, HEIGHT = 10, 18
 ABOVE = 1  # row -1, which only an upright I reaches
 FULL_ROW = (1 << WIDTH) - 1
 SPAWN_X, SPAWN_Y = 4, 1
-TOP_LEVEL = 20
+TOP_LEVEL, TOP_HEIGHT = 20, 5
 CAP = 999_999
 MOST_LINES = 9999
 B_TYPE_LINES = 25
@@ -18,6 +18,8 @@ KINDS = 4  # of clear: single to tetris
 
 MODES = ("A", "B")
 A_TYPE, B_TYPE = range(2)
+MUSICS = ("A", "B", "C", "off")
+MUSIC_OFF = 3
 
 PHASES = (
     *("falling", "locked", "entry", "flash", "collapse", "redraw"),  # "entry" is ARE
@@ -30,6 +32,10 @@ FINISHED, GAME_OVER, RESET = range(9, 12)  # nothing follows these
 
 class State(colours.State, Protocol):
     """Everything the console remembers that has any effect on play."""
+
+    # The options of the same name; from power-on, the menus change them.
+    mode: Annotated[int, Int(A_TYPE, B_TYPE)]
+    heart: Annotated[int, FLAG]
 
     phase: Annotated[int, Int(0, RESET)]
     step: Annotated[int, Int(0, HEIGHT)]  # blinks made, rows redrawn, or the tally's heading

@@ -15,7 +15,7 @@ from tetrace.engine.machines.gameboy.state import ABOVE, HEIGHT, State
 from tetrace.engine.parts.buttons import to_keys
 from tetrace.errors import TetraceError, error_context, require_int
 
-_OPTIONS = ("mode", "heart", "height")
+_OPTIONS = ("mode", "heart", "height", "music")
 _PLAIN_NUMBERS = (
     *("x", "y", "level", "das", "fall_timer", "soft_drop", "paused", "preview_hidden", "timer"),
     *("drop_timer", "down_latch", "spawn_locks", "clears", "drop_total", "level_lines"),
@@ -91,8 +91,20 @@ def restore(s: Any, r: Rules, given: Mapping[str, Any]) -> None:
     s.adrift = 1
 
 
+def upgrade(fields: dict[str, Any], version: int, r: Rules) -> None:
+    """Version 1 of the state left the mode and heart mode to the rules."""
+    fields.update(mode=int(r.mode), heart=int(r.heart))
+
+
 def check(s: State, r: Rules) -> None:
     """Refuse what the console cannot reach and the engine should not run."""
+    if (s.mode, s.heart) != (r.mode, r.heart):
+        raise TetraceError("mode and heart disagree with the settings")
+    check_play(s, r)
+
+
+def check_play(s: State, r: Rules) -> None:
+    """The part of `check` that holds from power-on too."""
     if s.phase == state.FALLING:
         if not s.awake and not s.paused:
             raise TetraceError("a falling piece must be active unless the game is paused")
