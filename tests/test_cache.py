@@ -97,3 +97,14 @@ def test_numbas_plain_compiler_gives_the_recording(tmp_path):
     )
     environment = os.environ | {"TETRACE_PLAIN_NUMBA": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-c", script], cwd=ROOT / "core", env=environment, check=True)
+
+
+def test_a_damaged_or_unwritable_cache_costs_a_compile_and_nothing_else(package):
+    assert outcome(launch(package)) == (5, True)
+    (code,), (index,) = package.rglob("*.nbc"), package.rglob("*.nbi")
+    data = code.read_bytes()
+    code.write_bytes(data[:4000] + bytes(2000) + data[6000:])  # it would still unpickle
+    assert [outcome(launch(package)) for _ in range(2)] == [(5, True), (5, False)]
+    index.unlink()
+    index.mkdir()  # it can be neither read, deleted nor replaced
+    assert outcome(launch(package)) == (5, True)

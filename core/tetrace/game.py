@@ -8,17 +8,21 @@ from numpy.typing import ArrayLike, NDArray
 
 from tetrace import variants
 from tetrace.engine.contract.common import PIECES
+from tetrace.engine.contract.scene import Cell
+from tetrace.engine.parts.board import cells_of
 from tetrace.engine.parts.buttons import to_buttons, to_keys
 from tetrace.engine.parts.ledger import Entry
 from tetrace.errors import TetraceError
 from tetrace.files import PathLike
-from tetrace.runtime import saves
+from tetrace.runtime import placing, saves
 from tetrace.runtime.setup import prepare
 from tetrace.runtime.stepper import Stepper
 from tetrace.variants import Variant
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+_ONE_FRAME = list(np.arange(256, dtype=np.uint8)[:, None])
 
 
 class Game:
@@ -35,7 +39,7 @@ class Game:
 
     def step(self, buttons: str | int = 0) -> None:
         """Play one frame with these buttons held: letters, an int or `Button` flags."""
-        self._stepper.run(np.array([to_keys(buttons)], np.uint8))
+        self._stepper.run(_ONE_FRAME[to_keys(buttons)])
 
     def run(self, buttons: ArrayLike | Sequence[str | int]) -> None:
         """Play one frame for each item, in one compiled loop. A uint8 array is the fastest."""
@@ -43,6 +47,10 @@ class Game:
         if frames.ndim != 1:
             raise TetraceError(f"buttons must have the shape (frames,), not {frames.shape}")
         self._stepper.run(frames)
+
+    def place(self, placement: placing.Placed) -> None:
+        """Play one of `tetrace.placements(game)`, and on until the next piece can be moved."""
+        placing.place(self._stepper, placement)
 
     def reset(self) -> None:
         """Press the console's Reset button. The next frame is the first after it."""
@@ -108,6 +116,46 @@ class Game:
         return None if self._stepper.get("in_menus") else PIECES[self._stepper.get("next")]
 
     @property
+    def active(self) -> bool:
+        """Whether the piece can be moved now."""
+        return bool(self._stepper.get("active"))
+
+    def _of_piece(self, name: str) -> int | None:
+        return self._stepper.get(name) if self._stepper.get("shown") else None
+
+    @property
+    def x(self) -> int | None:
+        """The piece's column, as `Placement.x` has it. None while there is no piece."""
+        return self._of_piece("x")
+
+    @property
+    def y(self) -> int | None:
+        """Its row, which grows downward."""
+        return self._of_piece("y")
+
+    @property
+    def orientation(self) -> int | None:
+        """How it is turned, from 0 to 3, as `Placement.turn` has it."""
+        return self._of_piece("turn")
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        """Its four (column, row), from the top left of the visible field; none with no piece."""
+        s, r = self._stepper.states[0], self._stepper.rules[0]
+        return cells_of(r, s.piece, s.turn, s.x, s.y) if s.shown else ()
+
+    @property
+    def hold(self) -> str | None:
+        """The letter of the piece in the hold box, or None."""
+        held = self._stepper.scene().hold
+        return placing.letter_of(held) if held else None
+
+    @property
+    def queue(self) -> str:
+        """The letters of the coming pieces that the game shows, the next one first."""
+        return "".join(map(placing.letter_of, filter(None, self._stepper.scene().previews)))
+
+    @property
     def board(self) -> NDArray[np.int8]:
         """The locked cells of the visible field as 0 and 1, top row first. A copy."""
         return self._stepper.board
@@ -129,8 +177,8 @@ class Game:
 
     @property
     def exact(self) -> bool:
-        """Whether the variant is frame-exact and nothing in this game has raised a warning."""
-        return self.variant.frame_exact and not self._stepper.get("warned")
+        """Whether these rules match recordings, and nothing about this game is in doubt."""
+        return self._stepper.exact
 
     def copy(self) -> "Game":
         """An independent game in the same state, with the same ledger."""

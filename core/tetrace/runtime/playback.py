@@ -8,7 +8,6 @@ import numpy as np
 from tetrace.engine.compile.records import Records
 from tetrace.engine.contract import columns as text
 from tetrace.engine.contract.scene import Scene
-from tetrace.engine.contract.schema import SCORING, TIMING
 from tetrace.engine.parts.buttons import SPELLINGS, Buttons
 from tetrace.errors import TetraceError, error_context, quote, require_int
 from tetrace.formats.movie import MAX_FRAMES, Movie
@@ -117,15 +116,8 @@ def scenes(game: Stepper, buttons: Buttons, frames: Iterable[int]) -> Iterator[S
 
 
 def caveat(game: Stepper) -> str | None:
-    """The variant's caveat. What is assumed of the randomizer is moot if pieces are supplied."""
-    return game.variant.caveat(*((TIMING, SCORING) if game.setup.supplied else ()))
+    return game.caveat
 
 
 def doubts(game: Stepper, frame: int | None = None) -> list[str]:
-    """What limits how far a game can be trusted, or up to `frame`: a line for each cause."""
-    lines = [
-        f"not certain from frame {entry.frame:,} on: {entry.reason}"
-        for entry in game.warnings[:1]
-        if frame is None or entry.frame <= frame
-    ]
-    return lines + list(filter(None, [caveat(game)]))
+    return game.doubts(frame)

@@ -13,9 +13,18 @@ from tetrace.engine.compile.records import Records, as_int64, clone
 from tetrace.engine.contract.scene import Scene
 from tetrace.engine.parts import board
 from tetrace.engine.parts.buttons import Buttons
-from tetrace.engine.parts.ledger import FILED, Entry, Log, file_entries, new_logs, read_entries
+from tetrace.engine.parts.ledger import (
+    FILED,
+    FRAME,
+    Entry,
+    Log,
+    file_entries,
+    new_logs,
+    read_entries,
+)
 from tetrace.engine.run import loops
 from tetrace.errors import TetraceError
+from tetrace.runtime import trust
 from tetrace.runtime.setup import Setup
 
 LONGEST_WAIT = 4000  # frames, for a piece to land or the next to come; the slowest takes a third
@@ -32,6 +41,8 @@ class _Scratch(threading.local):
     def __init__(self) -> None:
         self.logs, self.no_logs = new_logs(wanted=True), new_logs(wanted=False)
         self.ledger_buffer = np.empty((_BUFFER_LINES, FILED), np.int64)
+        self.counts = np.zeros(2, np.int64)
+        self.views = self.counts.data, self.ledger_buffer.data
 
 
 _scratch = _Scratch()
@@ -127,17 +138,41 @@ class Stepper:
         """The events from which the original may behave differently."""
         return [entry for entry in self.events if entry.kind == "warning"]
 
+    def warn(self, reason: str) -> None:
+        """Record a doubt that holds from the coming frame on, such as one about its movie."""
+        self.new_events()
+        totals = {name: self.get(name) for name in ("lines", "level")}
+        row = self.last_row + 1 if self.frame else 0  # where all that precedes the first frame is
+        self._entries.append(Entry(row, reason, kind="warning", **totals))  # type: ignore[arg-type]
+        self.states["warned"] = 1
+
+    @property
+    def exact(self) -> bool:
+        """Whether nothing is in doubt."""
+        return trust.exact_rules(self.setup) and not self.get("warned")
+
+    @property
+    def caveat(self) -> str | None:
+        """The doubt about its rules, if there is one."""
+        return trust.caveat(self.setup)
+
+    def doubts(self, row: int | None = None) -> list[str]:
+        """What limits how far it can be trusted, or up to this row: a line for each cause."""
+        return trust.doubts(self.setup, self.warnings, row)
+
     def new_events(self) -> list[Entry]:
         """What has happened since the events were last read."""
         newest = list(read_entries(self._unread, self.machine.first_row))
         self._entries += newest
-        self._unread.clear()
+        del self._unread[:]
         return newest
 
-    def file_log(self, log: Log) -> None:
-        """Take in the entries of a log that Python code has written."""
+    def file_log(self, log: Log, ahead: int = 0) -> None:
+        """Take in the entries of a log that Python code has written, `ahead` frames from now."""
         buffer = _scratch.ledger_buffer
-        self._unread += buffer[: file_entries(self.states[0], log, buffer, 0)].data
+        lines = buffer[: file_entries(self.states[0], log, buffer, 0)]
+        lines[:, FRAME] += ahead
+        self._unread += lines.data
 
     def run(self, buttons: Buttons, history: NDArray[np.int64] = _NO_HISTORY) -> None:
         """Play checked buttons. `history` gets the state after each frame, as words."""
@@ -152,14 +187,18 @@ class Stepper:
             self._run_unchecked(buttons[:frames], history)
             return self.get("ran_out")
 
-        if flag := replay(len(buttons)):
-            # Compiled code does not stop for it, so find the last good frame and stay there.
-            good, bad = 0, len(buttons)
-            while bad - good > 1:
-                middle = (good + bad) // 2
-                good, bad = (good, middle) if replay(middle) else (middle, bad)
-            replay(good)
-            raise self.setup.ran_out(flag, f"on frame {self.last_row + 1:,}")
+        try:
+            if flag := replay(len(buttons)):
+                # Compiled code does not stop for it, so find the last good frame and stay there.
+                good, bad = 0, len(buttons)
+                while bad - good > 1:
+                    middle = (good + bad) // 2
+                    good, bad = (good, middle) if replay(middle) else (middle, bad)
+                replay(good)
+                raise self.setup.ran_out(flag, f"on frame {self.last_row + 1:,}")
+        except KeyboardInterrupt:
+            replay(0)  # it may have stopped past the end of the list
+            raise
 
     def command(self, name: str) -> None:
         """Press the console's "reset" or "power", before the next frame."""
@@ -167,14 +206,12 @@ class Stepper:
             raise TetraceError(f"the {name.title()} button of {self.variant.id} is not modelled")
         logs = _scratch.logs
         self.machine.command(self.states[0], self.rules[0], name, logs[0])
-        self.states["frame"] += 1  # the entries belong to the coming frame
-        self.file_log(logs[0])
-        self.states["frame"] -= 1
+        self.file_log(logs[0], ahead=1)
 
     def _run_unchecked(self, buttons: Buttons, history: NDArray[np.int64]) -> None:
         if self.commands:
             first = self.frame
-            for frame in sorted(n for n in self.commands if 0 <= n - first < len(buttons)):
+            for frame in sorted(self.commands.keys() & range(first, first + len(buttons))):
                 before = frame - self.frame
                 self._play(buttons[:before], history)
                 self.command(self.commands[frame])
@@ -183,19 +220,30 @@ class Stepper:
 
     def _play(self, buttons: Buttons, history: NDArray[np.int64]) -> None:
         play = loops.play if self.compiled else inspect.unwrap(loops.play)
-        logs, buffer = _scratch.logs, _scratch.ledger_buffer
+        scratch = _scratch
+        logs, buffer, (counts, lines) = scratch.logs, scratch.ledger_buffer, scratch.views
         while len(buttons):
-            played, filed = play(
-                self._played, self.rules, buttons, logs, buffer, self._words, history
-            )
-            if filed:
-                self._unread += buffer[:filed].data
-            if played == len(buttons):
+            counts[0] = counts[1] = 0
+            try:
+                play(
+                    self._played,
+                    self.rules,
+                    buttons,
+                    logs,
+                    buffer,
+                    self._words,
+                    history,
+                    scratch.counts,
+                )
+            finally:
+                # Python raises Ctrl-C only at a call or a loop. With neither in this block, the
+                # ledger and the input always keep up with the state.
+                played = counts[0]
+                self._unread += lines[: counts[1]]
                 if self.input is not None:
-                    self.input += buttons.data
+                    self.input += buttons.data[:played]
+            if played == len(buttons):
                 return
-            if self.input is not None:
-                self.input += buttons[:played].data
             buttons, history = buttons[played:], history[played:]
             if self._played is self.states and self.get("timed"):
                 self._hand_over()
@@ -228,10 +276,10 @@ class Stepper:
         twin, history = clone(states), np.empty(len(buttons), states.dtype)
         scratch = _scratch.no_logs, _scratch.ledger_buffer
         keys, words, rows = np.array(buttons, np.uint8), as_int64(twin), as_int64(history)
-        played, _ = loops.play(twin, self.rules, keys, *scratch, words, rows)
-        if played < len(keys):
+        loops.play(twin, self.rules, keys, *scratch, words, rows, counts := _scratch.counts)
+        if (played := counts[0]) < len(keys):
             timed = self.machine.timed(twin)
-            loops.play(timed, self.rules, keys[played:], *scratch, words, rows[played:])
+            loops.play(timed, self.rules, keys[played:], *scratch, words, rows[played:], counts)
         return history
 
     def until(

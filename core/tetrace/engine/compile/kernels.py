@@ -5,12 +5,12 @@ import gc
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
 from tetrace.engine.compile import jit
+from tetrace.engine.compile.cache import CacheFiles
 from tetrace.engine.compile.stamp import PLAIN_NUMBA, F, can_cache, stamped
 
 TESTED_RELEASES = ((0, 68),)  # of numba, whose internals `numba_pipeline` leans on
@@ -41,22 +41,30 @@ def _compile(function: F, arguments: tuple[Any, ...]) -> F:
         return function
     jit.register("cpu", numba.extending.overload, **_inner_options())
     machine = jit.machine_of(arguments[0].dtype).name
-    loop = numba.njit(nogil=True, **jit.OPTIONS)(stamped(function, machine))
+    copy = stamped(function, machine)
+    loop, files = numba.njit(nogil=True, **jit.OPTIONS)(copy), None
     if can_cache(function, machine):
         with suppress(RuntimeError):  # no folder can be written to: compile in every process
-            loop.enable_caching()
+            cached = numba.njit(nogil=True, cache=True, **jit.OPTIONS)(copy)
+            if (found := CacheFiles(cached.stats.cache_path, copy.__qualname__)).usable():
+                loop, files = cached, found
 
     class Notice(event.Listener):  # type: ignore[misc]
         def on_start(self, started: Any) -> None:
             if started.data["dispatcher"] is loop:
                 announce(f"{function.__name__} for the {machine} machine")
-                _prune(loop.stats.cache_path, loop.py_func.__qualname__)
 
         def on_end(self, ended: Any) -> None:
             pass
 
     with event.install_listener("numba:compile", Notice()), _collector_paused():
-        loop.compile(tuple(map(numba.typeof, arguments)))
+        try:
+            loop.compile(tuple(map(numba.typeof, arguments)))
+        except OSError:  # as from a full disk: what has been compiled is good all the same
+            if not loop.signatures:
+                raise
+    if files and loop.stats.cache_misses:
+        files.seal()
     # Processes that compile at once can swap the signatures in one cache index, so allow only one.
     loop.disable_compile()
     return cast(F, loop)
@@ -92,12 +100,3 @@ def _collector_paused() -> Iterator[None]:
 def announce(what: str) -> None:
     """Explain the wait."""
     logging.getLogger("tetrace").warning("Compiling %s; this is done once.", what)
-
-
-def _prune(folder: str | None, name: str) -> None:
-    """Delete what earlier stamps of the same function left in the cache."""
-    if folder is not None:
-        for path in Path(folder).glob(f"*.{name.rpartition('_')[0]}_*.nb[ic]"):
-            if name not in path.name:
-                with suppress(OSError):
-                    path.unlink()

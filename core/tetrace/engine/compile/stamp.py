@@ -1,8 +1,9 @@
 """Naming compiled code after its sources, so that the cache can never run old code.
 
 numba names cache files after a function's `__qualname__`, and watches only the function's own file.
-A stamp covers every module that the function's module and its machine import, directly or not. So
-an edited callee is never missed, and an edit to one tool recompiles nothing of another's.
+A stamp covers every module that the function's module and its machine import, directly or not, and
+the CSV tables beside them. So an edited callee is never missed, and an edit to one tool recompiles
+nothing of another's.
 """
 
 import functools
@@ -19,6 +20,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Set to 1 for numba's own compiler, as on a release of numba that tetrace has not been tested with.
 PLAIN_NUMBA = os.environ.get("TETRACE_PLAIN_NUMBA") == "1"
 TIMED = "timed_"  # before a machine's name: the same machine with its timed step
+STAMP_DIGITS = 12
 
 _PACKAGE = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^ *from (tetrace[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -52,8 +54,11 @@ def covered(module: str, machine: str) -> list[str]:
 
 def stamped(function: F, machine: str) -> F:
     """A copy of `function` named after the machine and every source file that it may run."""
-    sources = b"".join(_SOURCES[each] for each in covered(function.__module__, machine))
-    stamp = hashlib.sha256(sources + bytes([PLAIN_NUMBA])).hexdigest()[:12]
+    modules = covered(function.__module__, machine)
+    folders = sorted({_PATHS[each].parent for each in modules})
+    tables = [path.read_bytes() for folder in folders for path in sorted(folder.glob("*.csv*"))]
+    sources = b"".join([*(_SOURCES[each] for each in modules), *tables])
+    stamp = hashlib.sha256(sources + bytes([PLAIN_NUMBA])).hexdigest()[:STAMP_DIGITS]
     copy = types.FunctionType(
         function.__code__,
         function.__globals__,

@@ -39,9 +39,11 @@ def play(
     ledger_buffer: Any,
     state_words: Any,
     history: Any,
-) -> tuple[int, int]:
-    """Play one game until the buttons end or the buffer is full. Returns frames and entries.
+    counts: Any,
+) -> None:
+    """Play one game until the buttons end or the buffer is full.
 
+    `counts` gets the frames and the entries: unlike a result, Ctrl-C cannot lose it.
     `state_words` is the state as words. `history`, unless empty, gets a copy after every frame.
     It also stops where the timed step must take over, which is always after an entry in the log.
     """
@@ -54,4 +56,4 @@ def play(
         if len(history):
             copy_words(state_words, 0, history, played - 1)
         filed = file_entries(s, log, ledger_buffer, filed)
-    return played, filed
+    counts[0], counts[1] = played, filed
