@@ -12,6 +12,7 @@ from tetrace.engine.compile.records import Records, annotations, as_int64, dtype
 from tetrace.engine.compile.stamp import TIMED
 from tetrace.engine.contract.columns import Column
 from tetrace.engine.contract.common import Rules, State
+from tetrace.engine.contract.motion import Motion, no_motion
 from tetrace.engine.contract.moves import Move
 from tetrace.engine.contract.scene import Scene
 from tetrace.engine.contract.schema import Rule
@@ -52,6 +53,7 @@ class Machine:
             `score`, `lines` and `rows` are as the user gave them. Logs an entry of kind "start".
         step: Compiled. (s, r, keys, log) Plays one frame.
         row_frames: Compiled. (s, r) The frames that gravity takes for one row, rounded down.
+        motion: Compiled. (s, r) How the piece in play moves, for the exact placement finder.
         score_move: (s, r, move, log) Scores one event of the calculator with the code that
             `step` uses.
         columns: (tape, before, r) The columns after `frame` and `buttons`, for the states in
@@ -86,6 +88,7 @@ class Machine:
     score_move: Callable[[Any, Any, Move, Log], None]
     columns: Callable[[Records, Records, Any], dict[str, Column]]
     scene: Callable[[Any, Any], Scene]
+    motion: Callable[[Any, Any], Motion] = no_motion
     switch_on: Callable[[Any, Any], None] | None = None
     from_power_on: "Machine | None" = None
     restore: Callable[[Any, Any, Mapping[str, Any]], None] | None = None
@@ -168,6 +171,11 @@ def row_frames(s: State, r: Rules) -> int:  # type: ignore[empty-body]
 @per_machine
 def hands_over(s: State) -> bool:  # type: ignore[empty-body]
     """See `Machine.hands_over`."""
+
+
+@per_machine
+def motion(s: State, r: Rules) -> Motion:  # type: ignore[empty-body]
+    """See `Machine.motion`."""
 
 
 @inner
