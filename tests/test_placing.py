@@ -32,7 +32,7 @@ def test_no_piece():
 
 def test_place_plays_on_to_the_next_piece():
     game = tetrace.new("nes", level=29, board=["#########."] * 4, pieces="IOTT")
-    game.run("D")
+    game.step("D")
     found = tetrace.placements(game)
     tetris = next(each for each in found if (9, 19) in each.cells)
     before = game.copy()
