@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.engine.compile.records import Records, as_int64, clone
+from tetrace.engine.compile.records import Records
 from tetrace.engine.parts.buttons import DIRECTIONS, Buttons
-from tetrace.engine.parts.ledger import FILED, ROOM, new_logs
-from tetrace.engine.run import loops
+from tetrace.engine.run.preview import preview
 from tetrace.errors import TetraceError, quote
 from tetrace.formats.movie import check_length
 from tetrace.variants import Variant
@@ -109,10 +108,7 @@ class _Console:
 
     def preview(self, frames: Buttons) -> Records:
         """The state after each of these frames, played on a copy."""
-        twin, history = clone(self.states), np.empty(len(frames), self.states.dtype)
-        scratch = new_logs(wanted=False), np.empty((ROOM, FILED), np.int64)
-        loops.play(twin, self.rules, frames.copy(), *scratch, as_int64(twin), as_int64(history))
-        return history
+        return preview(self.states, self.rules, frames)
 
 
 def _read(rows: Buttons, direction_rows: NDArray[Any], other_rows: NDArray[Any]) -> Buttons:

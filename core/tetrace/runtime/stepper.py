@@ -23,6 +23,7 @@ from tetrace.engine.parts.ledger import (
     read_entries,
 )
 from tetrace.engine.run import loops
+from tetrace.engine.run.preview import preview
 from tetrace.errors import TetraceError
 from tetrace.runtime import trust
 from tetrace.runtime.setup import Setup
@@ -36,10 +37,10 @@ _STRIDE = 64  # frames played at a time by `until`
 
 
 class _Scratch(threading.local):
-    """Each thread's logs and ledger buffer, empty between calls. Fresh memory would be slower."""
+    """Each thread's log and ledger buffer, empty between calls. Fresh memory would be slower."""
 
     def __init__(self) -> None:
-        self.logs, self.no_logs = new_logs(wanted=True), new_logs(wanted=False)
+        self.logs = new_logs(wanted=True)
         self.ledger_buffer = np.empty((_BUFFER_LINES, FILED), np.int64)
         self.counts = np.zeros(2, np.int64)
         self.views = self.counts.data, self.ledger_buffer.data
@@ -273,14 +274,7 @@ class Stepper:
 
     def preview(self, states: Records, buttons: Sequence[int] | Buttons) -> Records:
         """The state after each of these buttons, played on a copy of `states` with no ledger."""
-        twin, history = clone(states), np.empty(len(buttons), states.dtype)
-        scratch = _scratch.no_logs, _scratch.ledger_buffer
-        keys, words, rows = np.array(buttons, np.uint8), as_int64(twin), as_int64(history)
-        loops.play(twin, self.rules, keys, *scratch, words, rows, counts := _scratch.counts)
-        if (played := counts[0]) < len(keys):
-            timed = self.machine.timed(twin)
-            loops.play(timed, self.rules, keys[played:], *scratch, words, rows[played:], counts)
-        return history
+        return preview(states, self.rules, buttons)
 
     def until(
         self, states: Records, keys: Callable[[int], int], done: Callable[[Records], Any]
