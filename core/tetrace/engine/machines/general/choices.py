@@ -11,6 +11,17 @@ from typing import Any
 class Word(IntEnum):
     """One word of a choice. Members count from 0."""
 
+    # The calculator compares members with numpy's integers, and numpy takes 80 times as long over
+    # an enum as over an int. This makes it hand the comparison to the methods below.
+    __array_ufunc__ = None
+    __hash__ = int.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return other == self._value_
+
+    def __ne__(self, other: object) -> bool:
+        return other != self._value_
+
     @staticmethod
     def _generate_next_value_(name: str, start: int, count: int, last_values: list[Any]) -> int:
         return count
