@@ -29,7 +29,7 @@ from tetrace.runtime.stepper import stepper_of
 from tetrace.variants import find
 
 CLEARS = ("none", "single", "double", "triple", "tetris")
-ZERO = ("avalanche", "hard")  # marks that mean something even with no rows
+ZERO = ("avalanche", "hard")  # modifiers that mean something even with no rows
 TOTALS = ("score", "banked", "lines", "level")
 
 
@@ -46,7 +46,7 @@ class Piece:
         self.clears = [entry.rows for entry in entries if entry.kind == "clear"]
         self.rows = self.clears[0] if self.clears else 0
         self.quirks = {entry.quirk for entry in entries if entry.kind == "quirk"}
-        self.marks, self.spin = Counter(), ""
+        self.modifiers, self.spin = Counter(), ""
 
         # The field with the piece in it, before anything clears.
         self.locked = s = clone(before[-1:])[0]
@@ -58,7 +58,7 @@ class Piece:
             self.field[y, x] |= y >= 0
         self.full = [len(self.field) - y for y, row in enumerate(self.field) if row.all()][::-1]
         cells = sum(int(row).bit_count() for row in s.rows) + len(self.cells)
-        self.marks["pc"] = cells == self.rows * self.r.field_width
+        self.modifiers["pc"] = cells == self.rows * self.r.field_width
 
     def rows_down(self, old, new):
         return int((new.landed_y if new.locks > old.locks else new.y) - old.y)
@@ -80,41 +80,42 @@ class Piece:
         for height in self.full:
             row = s.blocks.reshape(-1, squares.STRIDE)[squares.floor_of(self.r) - height]
             kinds = [block & squares.STATUS for block in set(row & ~squares.SHAPE)]
-            self.marks["gold-rows"] += kinds.count(squares.GOLD)
-            self.marks["silver-rows"] += kinds.count(squares.SILVER)
+            self.modifiers["gold-rows"] += kinds.count(squares.GOLD)
+            self.modifiers["silver-rows"] += kinds.count(squares.SILVER)
 
     def events(self):
         name = CLEARS[self.rows]
         name = f"{self.spin}-{name}".removesuffix("-none") if self.spin else name
-        marks = "".join(f"+{mark}={int(n)}" for mark, n in self.marks.items() if n or mark in ZERO)
-        return [name + marks, *(f"{CLEARS[rows]}+wave" for rows in self.clears[1:])]
+        given = {key: int(n) for key, n in self.modifiers.items() if n or key in ZERO}
+        modifiers = "".join(f"+{key}={n}" for key, n in given.items())
+        return [name + modifiers, *(f"{CLEARS[rows]}+wave" for rows in self.clears[1:])]
 
 
 def read_nes(piece):
-    piece.marks["soft"] = max(piece.new.drop_points - 1, 0)
+    piece.modifiers["soft"] = max(piece.new.drop_points - 1, 0)
 
 
 def read_gameboy(piece):
     for old, new in piece.frames:
         if not new.soft_drop and not (new is piece.frames[-1][1] and new.buttons & DOWN):
-            piece.marks["soft"] = 0
+            piece.modifiers["soft"] = 0
         elif old.active:
-            piece.marks["soft"] += piece.rows_down(old, new)
+            piece.modifiers["soft"] += piece.rows_down(old, new)
 
 
 def read_bps(piece):
     if piece.new.hard_dropped:
         fell = piece.new.fall_timer > piece.old.fall_timer
-        piece.marks["hard"] = piece.rows_down(piece.old, piece.new) - fell
+        piece.modifiers["hard"] = piece.rows_down(piece.old, piece.new) - fell
 
 
 def read_blox(piece):
     for old, new in piece.frames:
         if new.buttons & ~old.buttons & UP and not old.hard_dropped:
-            piece.marks["hard"] += piece.rows_down(old, new)
+            piece.modifiers["hard"] += piece.rows_down(old, new)
         elif new.buttons & DOWN:
             fell = new.fall_time == 0 < old.frame and new.locks == old.locks
-            piece.marks["earlier"] += piece.rows_down(old, new) - fell
+            piece.modifiers["earlier"] += piece.rows_down(old, new) - fell
 
 
 def read_friends(piece):
@@ -124,9 +125,9 @@ def read_friends(piece):
         if not old.active:  # the spawn's own row is free
             rows = max(rows + old.y - srs.SPAWN_Y - 1, 0) if new.active or landed else 0
         if landed and new.buttons & ~old.buttons & UP:
-            piece.marks["hard"] += rows
+            piece.modifiers["hard"] += rows
         elif new.buttons & DOWN:
-            piece.marks["earlier"] += rows
+            piece.modifiers["earlier"] += rows
     corners, front = piece.corners(walls=True)
     if corners >= 3 and piece.new.last_move != friends.MOVED:
         piece.spin = "tspin" if front == 2 or piece.new.last_move == friends.LAST_KICK else "mini"
@@ -135,32 +136,32 @@ def read_friends(piece):
 def read_new_tetris(piece):
     piece.count_squares()
     if "spin-avalanche" in piece.quirks:
-        piece.marks["avalanche"], piece.rows = piece.rows, len(piece.full)
+        piece.modifiers["avalanche"], piece.rows = piece.rows, len(piece.full)
 
 
 def read_general(piece):
-    r, s, marks = piece.r, piece.new, piece.marks
+    r, s, modifiers = piece.r, piece.new, piece.modifiers
     soft = sum(
         max(new.soft_rows - old.soft_rows * old.active, 0)
         for old, new in piece.frames
         if new.active or new.locks > old.locks
     )
-    marks.update(soft=s.soft_rows, earlier=soft - s.soft_rows)
+    modifiers.update(soft=s.soft_rows, earlier=soft - s.soft_rows)
     if s.hard_rows:
-        marks["hard"] = s.hard_rows
+        modifiers["hard"] = s.hard_rows
     if r.piece_points or r.fall_row_points:
-        marks["fall"] = s.fall_rows
+        modifiers["fall"] = s.fall_rows
     if r.piece_points == choices.PiecePoints.HEIGHT:
-        marks["height"] = r.field_height - min(y for _, y in piece.cells) + s.hard_rows
+        modifiers["height"] = r.field_height - min(y for _, y in piece.cells) + s.hard_rows
     if r.preview_penalty and not s.preview:
-        marks.update(hidden=1, peeked=s.previewed)
-    marks["timeout"] = (
+        modifiers.update(hidden=1, peeked=s.previewed)
+    modifiers["timeout"] = (
         r.levels == choices.LevelRule.LINES_OR_TIMER and s.frame >= piece.old.level_due
     )
     if r.hot_lines.any() and piece.full:
-        marks["row"] = piece.full[0]
+        modifiers["row"] = piece.full[0]
         if piece.rows > 1:
-            marks.update(top=piece.full[-1], middle=piece.full[1] if piece.rows == 3 else 0)
+            modifiers.update(top=piece.full[-1], middle=piece.full[1] if piece.rows == 3 else 0)
     if r.squares:
         piece.count_squares()
     corners, front = piece.corners(r.spin_walls) if r.spins and s.kick else (0, 0)
@@ -230,7 +231,7 @@ def agree(movie):
     return events
 
 
-@pytest.mark.parametrize("variant", IDS)
+@pytest.name.parametrize("variant", IDS)
 @settings(max_examples=3, phases=[Phase.generate])  # a seed does not shrink
 @given(seed=st.integers(0, 2**32 - 1))
 def test_bot_and_random_buttons(variant, seed):
@@ -254,7 +255,7 @@ def test_bot_and_random_buttons(variant, seed):
     assert agree(take.movie())
 
 
-@pytest.mark.parametrize("variant", IDS)
+@pytest.name.parametrize("variant", IDS)
 def test_prepared_boards(variant):
     """The pinned games that make tetrises, perfect clears, spins and squares."""
     rules = find(variant).stored

@@ -167,7 +167,8 @@ def test_interludes(round_number, spans, keywords, length, garbage_frames):
     assert run.begins("interlude") == [243]
     assert run.begins("entry") == [243 + length + 10 + garbage_frames]
     assert (run.game.level, run.history["round_number"][-1]) == (0, min(round_number + 1, 5))
-    assert [entry.frame for entry in run.game.warnings] == ([] if keywords else [243])
+    assumed = [entry.frame for entry in run.game.warnings if "interlude" in entry.reason]
+    assert assumed == ([] if keywords else [243])
 
 
 def test_the_top_of_the_stack_is_carried_over():
@@ -281,3 +282,14 @@ def test_the_calculator_refuses(events, message):
 def test_bad_input(keywords, message):
     with pytest.raises(tetrace.TetraceError, match=message):
         tetrace.new("bps", **keywords)
+
+
+def test_supplied_pieces_on_made_up_garbage_are_warned_of():
+    def warned(**given):
+        game = tetrace.new("bps", **given)
+        game.run(["A", ""] * 1500)  # into a second life
+        return {entry.reason.rpartition("supply ")[2] for entry in game.warnings}
+
+    pieces = "O" * 99
+    assert warned(round=2, pieces=pieces) >= {"garbage", "garbage_frames"}
+    assert not {"garbage", "garbage_frames"} & (warned(pieces=pieces) | warned(round=2))

@@ -282,7 +282,7 @@ def test_an_event_that_cannot_happen_is_refused(variant, event, message):
 def played_events(game, buttons):
     """The calculator's events for the pieces that these buttons lock, and the totals after each."""
     r, soft = stepper_of(game).rules[0], 0
-    knows = calculator._piece_marks(r).keys() | {"pc"}
+    knows = calculator._piece_modifiers(r).keys() | {"pc"}
     for history, before in stepper_of(game).record(buttons):
         for now, was in zip(history, before, strict=True):
             same_press = was.active and now.may_hold == was.may_hold

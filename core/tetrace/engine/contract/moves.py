@@ -17,34 +17,49 @@ class Move(NamedTuple):
     name: str  # "tetris", "tspin-double", STAGE_CLEAR and so on
     rows: int
     spin: int
-    marks: Mapping[str, int]  # what follows each `+`; a mark with no number is 1
+    marks: Mapping[str, int]  # what follows each `+`; a modifier with no number is 1
 
-    def mark(self, name: str, default: int = 0) -> int:
-        """The number of one mark."""
-        return self.marks.get(name, default)
+    @property
+    def modifiers(self) -> Mapping[str, int]:
+        return self.marks
+
+    def modified(self, modifiers: Mapping[str, int]) -> "Move":
+        """The same event with other modifiers."""
+        return Move(self.name, self.rows, self.spin, modifiers)
+
+    def modifier(self, name: str, default: int = 0) -> int:
+        """The number of one modifier."""
+        return self.modifiers.get(name, default)
+
+    mark = modifier
 
 
-class UnknownMark(TetraceError):
-    """A mark that the game lacks. `known` has the highest value of each one that it has."""
+class UnknownModifier(TetraceError):
+    """A modifier that the game lacks. `known` has the highest value of each one that it has."""
 
     known: Mapping[str, int]
 
 
-def accept(move: Move, *, spins: bool = False, ends: Collection[str] = (), **marks: int) -> None:
+UnknownMark = UnknownModifier
+
+
+def accept(
+    move: Move, *, spins: bool = False, ends: Collection[str] = (), **modifiers: int
+) -> None:
     """Refuse a move that the game cannot produce.
 
-    `marks` gives the highest value of each mark that the game knows, and `ends` says which of
+    `modifiers` gives the highest value of each one that the game knows, and `ends` says which of
     STAGE_CLEAR and LIFE_LOST it has. Any game can have a perfect clear, paid or not.
     """
     if move.name in (STAGE_CLEAR, LIFE_LOST) and move.name not in ends:
         raise TetraceError(f"this game has no {move.name}")
     if move.spin and not spins:
         raise TetraceError("this game does not recognise T-spins")
-    known = {PERFECT_CLEAR: 1, **marks}
-    for name, value in move.marks.items():
+    known = {PERFECT_CLEAR: 1, **modifiers}
+    for name, value in move.modifiers.items():
         if name not in known:
             listed = ", ".join(f"+{each}" for each in known)
-            error = UnknownMark(f"this game has no +{name}; it knows {listed}")
+            error = UnknownModifier(f"this game has no +{name}; it knows {listed}")
             error.known = known
             raise error
         require_int(f"+{name}", value, 0, known[name])

@@ -20,8 +20,8 @@ POINTS = Number(0, 10_000_000)
 NO_CHAINS, TETRIS_CHAINS, ALL_CHAINS = range(3)
 _WITH_SPINS = {"spins": (True,)}
 
-# The calculator's marks for a chain or a combo that began before its first event.
-MARKS = {"b2b": 1, "combo": LONGEST_RUN - 1}
+# The calculator's modifiers for a chain or a combo that began before its first event.
+MODIFIERS = {"b2b": 1, "combo": LONGEST_RUN - 1}
 
 PLAIN = reason("{a:clear} x {b}")
 SPIN = reason("T-spin with {a:row} x {b}")
@@ -125,12 +125,12 @@ def pay_clear(
 
 
 def resume(s: State, move: Move) -> None:
-    """Set the chain and the combo that a calculator event's `MARKS` speak of."""
-    if move.mark("b2b"):
+    """Set the chain and the combo that a calculator event's `MODIFIERS` speak of."""
+    if move.modifier("b2b"):
         if move.rows < TETRIS and not (move.rows and move.spin in (MINI_SPIN, FULL_SPIN)):
             raise TetraceError("+b2b needs a tetris or a T-spin that clears rows")
         s.chain = 1
-    if "combo" in move.marks:
+    if "combo" in move.modifiers:
         if not move.rows:
             raise TetraceError("+combo needs a piece that clears rows")
-        s.run = move.mark("combo")
+        s.run = move.modifier("combo")

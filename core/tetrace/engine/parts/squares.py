@@ -33,7 +33,12 @@ WHOLE, BROKEN, SILVER, GOLD = 0, 8, 16, 24
 GROUPS = 1023  # more than a field has blocks, so one is always free
 
 ABREAST = STRIDE // SIDE
-MARKS = {"gold": ABREAST, "silver": ABREAST, "gold-rows": 8, "silver-rows": 8}  # see `marked`
+MODIFIERS = {
+    "gold": ABREAST,
+    "silver": ABREAST,
+    "gold-rows": 8,
+    "silver-rows": 8,
+}  # see `squares_named`
 
 SILVER_TILE = Tile("frame", (176, 184, 196), (240, 244, 250))
 GOLD_TILE = Tile("frame", (218, 165, 32), (255, 236, 150))
@@ -327,14 +332,14 @@ def cascade(s: State, r: Rules, rows: int) -> None:
                         falling |= lower_fragment(s, r, row, column)
 
 
-def marked(move: Move) -> tuple[int, int]:
+def squares_named(move: Move) -> tuple[int, int]:
     """What `squares_in` would find for an event of the calculator.
 
     `+gold=N` puts N gold squares in every cleared row; `+gold-rows=N` adds N single rows of one.
     """
-    gold = move.mark("gold") * move.rows + move.mark("gold-rows")
-    silver = move.mark("silver") * move.rows + move.mark("silver-rows")
-    if not move.rows and any(move.mark(name) for name in MARKS):
+    gold = move.modifier("gold") * move.rows + move.modifier("gold-rows")
+    silver = move.modifier("silver") * move.rows + move.modifier("silver-rows")
+    if not move.rows and any(move.modifier(name) for name in MODIFIERS):
         raise TetraceError("a square pays only when a row through it is cleared")
     if gold + silver > ABREAST * move.rows:
         raise TetraceError(f"a row has room for {ABREAST} squares")

@@ -56,7 +56,7 @@ def score_rows(s: State, r: Rules, log: Log, rows: int) -> None:
 def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
     """Score one event of the calculator."""
     accept(move, soft=HEIGHT - 1, earlier=MOST_EARLIER_ROWS, hard=HEIGHT - 1)
-    score_drop(s, r, log, False, move.mark("earlier") + move.mark("soft"))
-    score_drop(s, r, log, True, move.mark("hard"))
+    score_drop(s, r, log, False, move.modifier("earlier") + move.modifier("soft"))
+    score_drop(s, r, log, True, move.modifier("hard"))
     if move.rows:
         score_rows(s, r, log, move.rows)

@@ -124,7 +124,7 @@ def between_pieces(s: State, r: Rules, keys: int, log: Log) -> bool:
     elif s.phase == TALLY:
         run_tally(s, r, keys, log)
     elif s.phase == INTERLUDE:
-        run_interlude(s, r, keys)
+        run_interlude(s, r, keys, log)
     elif s.phase == SETUP and not s.wait:
         if s.part != BEFORE_INTERLUDE:
             set_up(s, r, log)

@@ -55,6 +55,10 @@ RNG_UNKNOWN = reason(
     "supply pieces",
     kind="warning",
 )
+GARBAGE_ASSUMED = reason("this garbage is not the console's; supply garbage", kind="warning")
+GARBAGE_FRAMES_ASSUMED = reason(
+    "the frames lost to making garbage are assumed; supply garbage_frames", kind="warning"
+)
 INTERLUDE_ASSUMED = reason(
     "the length of this interlude is assumed; supply interlude_frames", kind="warning"
 )
@@ -83,12 +87,20 @@ def spawn(s: State, r: Rules, log: Log) -> None:
 
 
 @inner
-def new_garbage(s: State, r: Rules) -> None:
+def follows_console(r: Rules, round_number: int) -> bool:
+    """Whether made-up garbage needs a warning: the round has some, and the pieces are supplied."""
+    return r.supplied[PIECE_LIST] != 0 and r.garbage_rows[at(round_number)] != 0
+
+
+@inner
+def new_garbage(s: State, r: Rules, log: Log) -> None:
     supplied = r.supplied[GARBAGE_LIST]
     for row in range(HEIGHT):
         set_row(s, row, take(s, r, GARBAGE_LIST) if supplied else 0)
     if not supplied:
         s.rng = make_garbage(s, r, wide(r.garbage_rows[at(s.round_number)]), s.rng)
+        if follows_console(r, wide(s.round_number)):
+            warn(s, log, GARBAGE_ASSUMED)
 
 
 @inner
@@ -116,17 +128,19 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
     """A game whose first piece has just spawned."""
     s.rng, s.round_number, s.lives, s.preview = rng.scramble(seed), r.round_, r.lives, 1
     if stack_top(s) == HEIGHT:
-        new_garbage(s, r)
+        new_garbage(s, r, log)
     draw(s, r, log)
     spawn(s, r, log)
     note(log, START, wide(r.round_))
 
 
 @inner
-def garbage_frames(s: State, r: Rules, round_number: int) -> int:
+def garbage_frames(s: State, r: Rules, round_number: int, log: Log) -> int:
     """The frames lost to making new garbage."""
     if r.supplied[GARBAGE_FRAMES_LIST]:
         return take(s, r, GARBAGE_FRAMES_LIST)
+    if follows_console(r, round_number):
+        warn(s, log, GARBAGE_FRAMES_ASSUMED)
     return GARBAGE_FRAMES[at(round_number)]
 
 
@@ -147,7 +161,7 @@ def leave_tally(s: State, r: Rules, log: Log) -> None:
     if s.lives == 0:
         end_game(s, log)
     elif not stage_is_clear(s, r):
-        begin(s, SETUP, TO_NEXT_LIFE + garbage_frames(s, r, wide(s.round_number)))
+        begin(s, SETUP, TO_NEXT_LIFE + garbage_frames(s, r, wide(s.round_number), log))
     elif s.level < STAGES - 1:
         begin(s, SETUP, TO_NEXT_STAGE)
     else:
@@ -167,7 +181,7 @@ def begin_interlude(s: State, r: Rules, log: Log) -> None:
 
 
 @inner
-def run_interlude(s: State, r: Rules, keys: int) -> None:
+def run_interlude(s: State, r: Rules, keys: int, log: Log) -> None:
     """The dance after a round. A button ends it as soon as it can be ended."""
     longest = LONGEST_INTERLUDE[at(s.round_number)]
     if keys and s.part != FIXED:
@@ -178,7 +192,7 @@ def run_interlude(s: State, r: Rules, keys: int) -> None:
     if s.part == TOO_SOON:
         s.part, s.wait = SKIPPABLE, max(longest - SHORTEST_INTERLUDE[at(s.round_number)], 0)
     elif s.part == FIXED or longest:
-        begin(s, SETUP, AFTER_INTERLUDE + garbage_frames(s, r, next_round(s)))
+        begin(s, SETUP, AFTER_INTERLUDE + garbage_frames(s, r, next_round(s), log))
 
 
 @inner
@@ -198,7 +212,7 @@ def set_up(s: State, r: Rules, log: Log) -> None:
     if move_on(s, r):
         carry_over(s, r)
     else:
-        new_garbage(s, r)
+        new_garbage(s, r, log)
     draw(s, r, log)
 
 
@@ -209,8 +223,8 @@ def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
         accept(move, ends=(STAGE_CLEAR, LIFE_LOST))
     else:
         accept(move, hard=LONGEST_DROP)
-    if "hard" in move.marks:
-        count_drop(s, r, move.mark("hard"), log)
+    if "hard" in move.modifiers:
+        count_drop(s, r, move.modifier("hard"), log)
     if move.rows:
         count_rows(s, r, move.rows, log)
 

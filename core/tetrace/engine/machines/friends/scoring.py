@@ -63,10 +63,10 @@ def close_piece(s: State, r: Rules, log: Log) -> None:
 def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
     """Score one event of the calculator."""
     drops = {"soft": HEIGHT + 1, "earlier": MOST_EARLIER_ROWS, "hard": HEIGHT + 1}
-    accept(move, spins=bool(r.spins), ends=(), **drops, **clears.MARKS)
+    accept(move, spins=bool(r.spins), ends=(), **drops, **clears.MODIFIERS)
     clears.resume(s, move)
-    score_drop(s, r, log, False, move.mark("earlier") + move.mark("soft"))
-    score_drop(s, r, log, True, move.mark("hard"))
+    score_drop(s, r, log, False, move.modifier("earlier") + move.modifier("soft"))
+    score_drop(s, r, log, True, move.modifier("hard"))
     s.spin = move.spin
     score_rows(s, r, log, move.rows)
     close_piece(s, r, log)

@@ -21,12 +21,12 @@ from tetrace.errors import TetraceError
 _OF_A_PIECE = {"soft", "earlier", "hard", "fall", "height", "hidden", "peeked"}
 
 
-def _piece_marks(r: Rules) -> dict[str, int]:
-    """The marks that a piece can carry in this game, each with its highest value."""
+def _piece_modifiers(r: Rules) -> dict[str, int]:
+    """The modifiers that a piece can carry in this game, each with its highest value."""
     height = int(r.field_height)
     drop = height - 1 + (0 if r.ceiling else PIECE_ROWS)
     hot = any(r.hot_lines[row] for row in range(height))
-    marks = {
+    modifiers = {
         "soft": r.soft_drop and drop,
         "earlier": r.soft_drop and MOST_EARLIER_ROWS,
         "hard": r.hard_drop and drop,
@@ -36,25 +36,25 @@ def _piece_marks(r: Rules) -> dict[str, int]:
         "peeked": r.preview_penalty and 1,
         "timeout": r.levels == LevelRule.LINES_OR_TIMER,
         "b2b": bool(r.back_to_back or r.line_count == LineCount.CREDITS),
-        "combo": r.combo_points and clears.MARKS["combo"],
+        "combo": r.combo_points and clears.MODIFIERS["combo"],
         **dict.fromkeys(("row", "middle", "top"), hot and height),
         "wave": bool(r.cascade or r.avalanche),
-        **(squares.MARKS if r.squares else {}),
+        **(squares.MODIFIERS if r.squares else {}),
     }
-    return {name: int(most) for name, most in marks.items() if most}
+    return {name: int(most) for name, most in modifiers.items() if most}
 
 
 def _full_rows(r: Rules, move: Move) -> int:
     """The rows that clear: from +row up, or up to +top, with +middle between for a triple."""
-    low = move.mark("row", 1)
+    low = move.modifier("row", 1)
     heights = set(range(low, low + move.rows))
-    if "top" in move.marks or "middle" in move.marks:
-        top = move.mark("top", low + move.rows - 1)
-        between = {move.mark("middle", low + 1)} if move.rows == 3 else set(range(low + 1, top))
+    if "top" in move.modifiers or "middle" in move.modifiers:
+        top = move.modifier("top", low + move.rows - 1)
+        between = {move.modifier("middle", low + 1)} if move.rows == 3 else set(range(low + 1, top))
         heights = {low, top, *(between if move.rows > 2 else ())}
         if len(heights) != move.rows or (min(heights), max(heights)) != (low, top):
             raise TetraceError(f"+row, +middle and +top do not make {move.rows} rows in order")
-        if top - low >= PIECE_ROWS and not move.mark("wave"):
+        if top - low >= PIECE_ROWS and not move.modifier("wave"):
             raise TetraceError("one piece cannot reach from +row to +top")
     if heights and not 1 <= low <= max(heights) <= r.field_height:
         raise TetraceError(f"the cleared rows must be from 1 to {r.field_height}")
@@ -64,25 +64,25 @@ def _full_rows(r: Rules, move: Move) -> int:
 def _score_piece(s: State, r: Rules, move: Move, log: Log) -> int:
     if move.spin == moves.MINI_SPIN and not r.minis:
         raise TetraceError("this game has no mini T-spins")
-    gold, silver = squares.marked(move)
+    gold, silver = squares.squares_named(move)
     if move.spin and r.avalanche:  # the avalanche breaks them before they can pay
         gold = silver = 0
     full = _full_rows(r, move)
     clears.resume(s, move)
-    if move.mark("wave"):
-        if not move.rows or move.spin or move.marks.keys() & _OF_A_PIECE:
+    if move.modifier("wave"):
+        if not move.rows or move.spin or move.modifiers.keys() & _OF_A_PIECE:
             raise TetraceError("+wave is rows that clear with no piece, so no spin and no drop")
     else:
-        s.preview = 0 if move.mark("hidden", move.mark("peeked", 1 - r.preview)) else 1
-        s.previewed = s.preview | move.mark("peeked")
-        score_soft_rows(s, r, log, move.mark("earlier"))
-        s.soft_rows, s.hard_rows, s.fall_rows = 0, move.mark("hard"), move.mark("fall")
-        score_soft_rows(s, r, log, move.mark("soft"))
-        height = move.mark("height", r.field_height - s.fall_rows - s.soft_rows)
+        s.preview = 0 if move.modifier("hidden", move.modifier("peeked", 1 - r.preview)) else 1
+        s.previewed = s.preview | move.modifier("peeked")
+        score_soft_rows(s, r, log, move.modifier("earlier"))
+        s.soft_rows, s.hard_rows, s.fall_rows = 0, move.modifier("hard"), move.modifier("fall")
+        score_soft_rows(s, r, log, move.modifier("soft"))
+        height = move.modifier("height", r.field_height - s.fall_rows - s.soft_rows)
         score_drop(s, r, log, max(height, 1))
-    if move.mark("timeout"):
+    if move.modifier("timeout"):
         s.level_due = s.frame
-    perfect = bool(move.mark(moves.PERFECT_CLEAR))
+    perfect = bool(move.modifier(moves.PERFECT_CLEAR))
     return score_clear(s, r, log, full, move.spin, gold, silver, perfect)
 
 
@@ -94,7 +94,7 @@ def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
     if move.name == STAGE_CLEAR and r.stages == StageRule.FLASHING_CELLS:
         whole = int(full_bonus(s, r))
         moves.accept(move, ends=ends, bonus=whole, record=1)
-        pay_stage(s, r, log, move.mark("bonus", whole), bool(move.mark("record")))
+        pay_stage(s, r, log, move.modifier("bonus", whole), bool(move.modifier("record")))
         outcome = STAGE_WON
     elif move.name in (STAGE_CLEAR, LIFE_LOST):
         moves.accept(move, ends=ends)
@@ -102,7 +102,7 @@ def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
             return
         outcome = STAGE_WON if move.name == STAGE_CLEAR else TOPPED_OUT
     else:
-        moves.accept(move, spins=bool(r.spins), ends=(), **_piece_marks(r))
+        moves.accept(move, spins=bool(r.spins), ends=(), **_piece_modifiers(r))
         outcome = _score_piece(s, r, move, log)
         s.phase = CLEAR if outcome == STAGE_WON else FALLING
     if outcome:

@@ -60,10 +60,24 @@ class Rules(common.Rules, Protocol):
         int, Rule(OPTION, Number(0, 9), "Rows that never clear; in Ultra, a longer race", 0)
     ]
     cheat: Annotated[
-        int, Rule(OPTION, Choice("none", "2FAST4U"), "The name that sets speed_up to 100", "none")
+        int,
+        Rule(
+            OPTION,
+            Choice("none", "2FAST4U"),
+            "The name that sets speed_up to 100",
+            "none",
+            recorded=False,
+        ),
     ]
     first_hold: Annotated[
-        int, Rule(OPTION, Choice(*PIECES, "seeded"), "The piece that starts in the box", "seeded")
+        int,
+        Rule(
+            OPTION,
+            Choice(*PIECES, "seeded"),
+            "The piece that starts in the box",
+            "seeded",
+            recorded=False,
+        ),
     ]
 
     start_speed: Annotated[

@@ -5,7 +5,7 @@ from tetrace.engine.contract.moves import Move, accept
 from tetrace.engine.machines.new_tetris.rules import ULTRA, Rules
 from tetrace.engine.machines.new_tetris.state import HEIGHT, State
 from tetrace.engine.parts.ledger import WON, Log, count_clear, note, pay, reason
-from tetrace.engine.parts.squares import MARKS, marked
+from tetrace.engine.parts.squares import MODIFIERS, squares_named
 from tetrace.errors import TetraceError
 
 MOST_LINES = (1 << 31) - 1
@@ -34,12 +34,14 @@ def score_rows(
 
 def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
     """Score one event. `+avalanche=N` makes it a spin move after which N rows are full."""
-    accept(move, spins=False, ends=(), soft=HEIGHT + 1, hard=HEIGHT + 1, avalanche=HEIGHT, **MARKS)
-    rows, (gold, silver) = move.rows, marked(move)
-    if "avalanche" in move.marks:
+    accept(
+        move, spins=False, ends=(), soft=HEIGHT + 1, hard=HEIGHT + 1, avalanche=HEIGHT, **MODIFIERS
+    )
+    rows, (gold, silver) = move.rows, squares_named(move)
+    if "avalanche" in move.modifiers:
         if not rows:
             raise TetraceError("an avalanche needs a piece that fills a row")
         if r.avalanche:
-            rows, gold, silver = move.mark("avalanche"), 0, 0
+            rows, gold, silver = move.modifier("avalanche"), 0, 0
     if rows:
         score_rows(s, r, log, rows, rows == move.rows == 4, gold, silver)
