@@ -1,5 +1,6 @@
 """Many games of one variant, played together on all cores or on a GPU."""
 
+import copy
 import operator
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -14,9 +15,11 @@ from tetrace.engine.parts.buttons import to_buttons
 from tetrace.engine.parts.ledger import Entry, new_logs
 from tetrace.errors import TetraceError, error_context, quote, require_int
 from tetrace.game import Game
-from tetrace.players import Player, new_players, strategy_of
-from tetrace.progress import Progress, reporting
+from tetrace.players import Player, new_players, policy_of, strategy_of
+from tetrace.progress import Progress
 from tetrace.runtime.batch import MAX_GAMES, BatchStepper, Numbers
+from tetrace.runtime.batch_finder import Hands
+from tetrace.runtime.batch_placements import LETTERS, BatchPlacements
 from tetrace.runtime.setup import check_seed, prepare
 from tetrace.runtime.stepper import Stepper, stepper_of
 from tetrace.variants import Variant
@@ -85,7 +88,7 @@ class Batch:
                 raise TetraceError("start decides the seed, so give games=N in place of seeds")
             states = np.empty(_count(games), setup.blank.dtype)
             as_int64(states)[:] = as_int64(setup.begin(new_logs(wanted=False)[0]))
-            self._stepper.device.put(0, states)
+            self._stepper.put(0, states)
             self._games = len(states)
             return
         valid = setup.variant.machine.seeds
@@ -104,6 +107,9 @@ class Batch:
     def __repr__(self) -> str:
         return f"<Batch of {len(self):,} games of {self.variant.id}>"
 
+    def __copy__(self) -> "Batch":
+        return copy.deepcopy(self)
+
     def _index(self, index: int) -> int:
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"there is no game {index} in a batch of {len(self):,}")
@@ -111,7 +117,7 @@ class Batch:
 
     def __getitem__(self, index: int) -> Game:
         at = self._index(index)
-        states = clone(self._stepper.device.states()[at : at + 1])
+        states = clone(self._stepper.states[at : at + 1])
         s = states[0]
         row = max(self.variant.machine.row_after(int(s.frame)), 0)
         totals = {key: int(s[key]) for key in ("banked", "lines", "level")}
@@ -130,7 +136,7 @@ class Batch:
                 f"the game ({theirs.variant.id}) must have the variant, settings and supplied "
                 f"lists of the batch ({ours.variant.id})"
             )
-        self._stepper.device.put(self._index(index), stepper_of(game).states)
+        self._stepper.put(self._index(index), stepper_of(game).states)
 
     def run(self, buttons: ArrayLike, *, progress: Progress = False) -> None:
         """Play buttons of the shape (frames,) in every game, or (games, frames).
@@ -144,9 +150,7 @@ class Batch:
                 f"buttons must have the shape (frames,) or ({len(self)}, frames), not {rows.shape}"
             )
         if rows.size:
-            with reporting(progress, "Playing") as report:
-                self._stepper.device.run(np.atleast_2d(rows), report)
-            self._stepper.check_supply()
+            self._stepper.run(np.atleast_2d(rows), progress)
 
     def play(
         self,
@@ -157,10 +161,10 @@ class Batch:
         restart: bool = False,
         progress: Progress = False,
     ) -> None:
-        """Let a compiled player press the buttons for `frames` frames, or until a game ends.
+        """Let a player press the buttons for `frames` frames, or until a game ends.
 
         Args:
-            player: "random", "bot" or a `Bot`.
+            player: "random", "bot", a `Bot`, or a policy as `simulate` takes one.
             frames: The most to play of each game.
             seed: Seeds the players' own generator afresh. By default it starts from 0, and goes on
                 from one call to the next.
@@ -172,13 +176,40 @@ class Batch:
         if seed is not None or self._players is None:
             first = require_int("seed", seed or 0, 0, (1 << 32) - 1)
             self._players = new_players((first << 32) + np.arange(len(self)))
-        self._stepper.play(
-            strategy_of(player, self.variant, restart=restart),
-            self._players,
-            frames,
-            None,
-            progress,
-        )
+        stepper = self._stepper
+        strategies = strategy_of(player, self.variant, restart=restart)
+        policy = policy_of(player, stepper.setup, Hands(), stepper.threads)
+        stepper.play(strategies, self._players, frames, None, progress, policy)
+
+    def placements(
+        self,
+        *,
+        tap_rate: float | None = None,
+        das: bool = False,
+        reaction: int = 0,
+        hold: bool = False,
+        drop: bool = True,
+    ) -> BatchPlacements:
+        """Where each game's piece, or its coming one, can land: tucks and spins too.
+
+        On the NES and the Game Boy the lists are complete. Elsewhere a rare placement may be
+        missing, and `complete` is False; but each one that is listed has been played.
+
+        Args:
+            tap_rate: The most presses a second of each thumb: one has the directions, one the rest.
+            das: Left and Right may each be pressed once, and held for as long as needed.
+            reaction: Frames of play for which the buttons stay as they are.
+            hold: List the placements of the piece that hold would bring, too.
+            drop: `place` drops the piece, with a hard drop where the game has one.
+        """
+        return self._stepper.placements(Hands(tap_rate, das, reaction, hold, drop))
+
+    def place(self, choices: ArrayLike) -> None:
+        """Play one of the last `placements` in each game, and on to the next piece's first frame.
+
+        `choices` has one index a game; that of a game with no placements is ignored.
+        """
+        self._stepper.place(choices)
 
     @property
     def variant(self) -> Variant:
@@ -226,8 +257,18 @@ class Batch:
         return np.asarray((self._stepper.field("warned") == 0) & self.variant.frame_exact)
 
     @property
+    def piece(self) -> NDArray[np.str_]:
+        """The letter of each game's piece in play; "" while there is none."""
+        states = self._stepper.states
+        return np.asarray(LETTERS[np.where(states["shown"], states["piece"], -1)])
+
+    @property
+    def next(self) -> NDArray[np.str_]:
+        """The letter of each game's next piece; "" in the menus before the first game."""
+        states = self._stepper.states
+        return np.asarray(LETTERS[np.where(states["in_menus"], -1, states["next"])])
+
+    @property
     def board(self) -> NDArray[np.int8]:
         """The locked cells as 0 and 1, of the shape (games, rows, columns)."""
-        return board.grid(
-            self._stepper.device.states().view(np.recarray), self._stepper.setup.rules[0]
-        )
+        return board.grid(self._stepper.states.view(np.recarray), self._stepper.setup.rules[0])

@@ -1,14 +1,23 @@
 """The inside of a `Batch`: many states of one set-up, on a device."""
 
-from typing import Protocol
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from tetrace.engine.compile.records import LONG, Records
-from tetrace.errors import require_int
+from tetrace.engine.compile.records import LONG, Records, as_int64, clone
+from tetrace.engine.parts.buttons import Buttons
+from tetrace.engine.parts.ledger import new_logs
+from tetrace.engine.players.autoplay import restart_many
+from tetrace.errors import TetraceError, require_int
 from tetrace.progress import Progress, reporting
+from tetrace.runtime.batch_finder import Finder, Hands, picked
+from tetrace.runtime.batch_placements import BatchPlacements, chosen_spots
+from tetrace.runtime.batch_policy import PolicyPlayer
 from tetrace.runtime.devices import open_device
+from tetrace.runtime.devices.cpu import new_states, thread_count
 from tetrace.runtime.setup import Setup
 
 MAX_GAMES = 1 << 26
@@ -21,6 +30,61 @@ class BatchStepper:
 
     def __init__(self, setup: Setup, device: str, threads: int | None) -> None:
         self.setup, self.device = setup, open_device(device, setup, threads)
+        self.threads = thread_count(threads)
+        self._hardware = device, threads
+        # These hold only until the games change in some other way.
+        self._hands: Hands | None = None  # of the last `placements`
+        self._found: BatchPlacements | None = None
+        self._routes: Records | None = None  # that a policy is in the middle of
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.setup, self._hardware, as_int64(self.states), self._hands, self._routes
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        setup, hardware, words, hands, routes = state
+        BatchStepper.__init__(self, setup, *hardware)
+        self.put(0, words.copy().reshape(-1).view(setup.blank.dtype))
+        self._hands, self._routes = hands, None if routes is None else clone(routes)
+
+    @property
+    def states(self) -> Records:
+        """The states as they are now, for reading only."""
+        return self.device.states()
+
+    def field(self, name: str) -> Numbers:
+        """One field of every state."""
+        return self.states[name].astype(np.int64)
+
+    def _forget(self) -> None:
+        self._hands = self._found = self._routes = None
+
+    @contextmanager
+    def _editing(self) -> Iterator[Records]:
+        """The states, to be changed on the CPU."""
+        self._forget()
+        states = self.states
+        try:
+            yield states
+        finally:
+            self.device.edited()
+        self.check_supply()
+
+    def put(self, first: int, states: Records) -> None:
+        """Overwrite the states from index `first` on."""
+        self._forget()
+        self.device.put(first, states)
+
+    def restart(self, games: Numbers, seeds: Numbers) -> None:
+        """Begin these games again, with these checked seeds."""
+        with self._editing() as states:
+            as_int64(states)[games] = as_int64(new_states(self.setup, seeds))
+
+    def run(self, buttons: Buttons, progress: Progress = False) -> None:
+        """Play checked buttons of the shape (1 or games, frames)."""
+        self._forget()
+        with reporting(progress, "Playing") as report:
+            self.device.run(buttons, report)
+        self.check_supply()
 
     def play(
         self,
@@ -29,21 +93,53 @@ class BatchStepper:
         frames: int,
         tallies: Records | None,
         progress: Progress,
+        policy: PolicyPlayer | None = None,
     ) -> None:
-        players["frames_left"] = require_int("frames", frames, 0, LONG // MAX_GAMES)
-        if frames:
-            with reporting(progress, "Playing") as report:
+        """Let the compiled players, or else the `policy`, play up to `frames` of each game."""
+        players["frames_left"] = frames = require_int("frames", frames, 0, LONG // MAX_GAMES)
+        if not frames:
+            return
+
+        def restart(games: Numbers) -> None:
+            fresh, own = picked(self.setup.blank, np.zeros_like(games)), picked(players, games)
+            restart_many(fresh, self.setup.rules, strategies, own, new_logs(wanted=False))
+            as_int64(states)[games], as_int64(players)[games] = as_int64(fresh), as_int64(own)
+
+        with reporting(progress, "Playing") as report:
+            if policy is None:
+                self._forget()
                 self.device.play(strategies, players, tallies, report)
-            self.check_supply()
+                self.check_supply()
+                return
+            routes = policy.new_routes(len(players)) if self._routes is None else self._routes
+            with self._editing() as states:
+                self._routes, restarts = routes, restart if strategies[0].restarts else None
+                policy.play(states, routes, frames, report, tallies=tallies, restart=restarts)
+
+    def placements(self, hands: Hands) -> BatchPlacements:
+        """Every game's placements, which `place` then chooses among."""
+        self._found = BatchPlacements(Finder(self.setup, hands, self.threads), clone(self.states))
+        self._hands = hands
+        return self._found
+
+    def place(self, choices: ArrayLike) -> None:
+        """Play one of the last `placements` in each game that has any."""
+        if self._hands is None:
+            raise TetraceError(
+                "choices are among placements: call placements() before place(), and again "
+                "whenever the games have changed"
+            )
+        spots = chosen_spots(self._found or self.placements(self._hands), choices)
+        finder = Finder(self.setup, self._hands, self.threads)
+        with self._editing() as states:
+            finder.place(states, spots)
 
     def check_supply(self) -> None:
+        """Refuse to go on if a game has used up a supplied list."""
         if self.setup.supplied and (flags := self.field("ran_out")).any():
             game = int((flags != 0).argmax())
             when = f"in game {game} by frame {self.field('frame')[game]:,}, so its results are void"
             raise self.setup.ran_out(flags[game], when)
-
-    def field(self, name: str) -> Numbers:
-        return self.device.states()[name].astype(np.int64)
 
 
 class _Wrapper(Protocol):

@@ -66,30 +66,47 @@ def count_entries(tally: Tally, log: Log) -> None:
 
 
 @inner
+def keep_tally(s: State, tally: Tally, log: Log) -> None:
+    """Count what the last frame did, if the log has room."""
+    if log.room:
+        if rarely(s.locks != tally.pieces):
+            count_piece(tally, wide(s.landed_piece))
+        if rarely(log.count):
+            count_entries(tally, log)
+
+
+@inner
 def finished(s: State) -> bool:
     """Whether the game is over, and all that it earned has been paid."""
     return s.over != 0 and s.banked == 0
 
 
+@inner
+def start_anew(s: State, r: Rules, strategy: Strategy, player: PlayerState, log: Log) -> None:
+    """Begin a game on a blank state, with a seed that the player draws."""
+    player.rng = rng.next_state(player.rng)
+    drawn = rng.scramble(player.rng) % strategy.seed_count
+    player.seed, player.planned_for = strategy.lowest_seed + drawn * strategy.seed_step, 0
+    start(s, r, player.seed, log)
+
+
 @outlined
 def restart_game(
-    s: State,
-    r: Rules,
-    strategy: Strategy,
-    player: PlayerState,
-    state_words: Any,
-    blank: Any,
-    log: Log,
+    s: State, r: Rules, strategy: Strategy, player: PlayerState, words: Any, blank: Any, log: Log
 ) -> None:
-    """Put a new game in the place of a finished one. `state_words` is the state as words."""
-    for word in range(len(state_words)):
-        state_words[word] = blank[word]
-    player.rng = rng.next_state(player.rng)
-    player.seed = (
-        strategy.lowest_seed + rng.scramble(player.rng) % strategy.seed_count * strategy.seed_step
-    )
-    player.planned_for = 0
-    start(s, r, player.seed, log)
+    """Put a new game in the place of a finished one. `words` is the state as words."""
+    for word in range(len(words)):
+        words[word] = blank[word]
+    start_anew(s, r, strategy, player, log)
+
+
+@kernel
+def restart_many(
+    states: Records, rules: Records, strategies: Records, players: Records, logs: Records
+) -> None:
+    """`start_anew` on each blank state."""
+    for game in range(len(states)):
+        start_anew(states[game], rules[0], strategies[0], players[game], logs[0])
 
 
 @inner
@@ -119,11 +136,7 @@ def autoplay(
         advance(
             s, r, bot_keys(s, r, strategy, player) if is_bot else random_keys(strategy, player), log
         )
-        if log.room:
-            if rarely(s.locks != tally.pieces):
-                count_piece(tally, wide(s.landed_piece))
-            if rarely(log.count):
-                count_entries(tally, log)
+        keep_tally(s, tally, log)
     player.frames_left -= frames
     return frames
 

@@ -1,7 +1,12 @@
 """How good the board would be after a placement: a weighted sum of what makes a stack awkward."""
 
+from typing import Any
+
 from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.compile.kernels import kernel
+from tetrace.engine.compile.records import Records
 from tetrace.engine.contract.common import Rules, State
+from tetrace.engine.finder.spots import NO_SPOT, stack_top, unpack_spot
 from tetrace.engine.parts.board import PIECE_ROWS, ROW_BITS, ROW_MASK
 from tetrace.engine.players.state import Strategy
 
@@ -31,15 +36,6 @@ def count_in_lanes(a: int, b: int, c: int, d: int) -> int:
     bits = (bits & 0x3333333333333333) + ((bits >> 2) & 0x3333333333333333)
     bits = (bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F
     return (bits + (bits >> 8)) & 0x00FF00FF00FF00FF
-
-
-@inner
-def stack_top(s: State, r: Rules) -> int:
-    """The index in `rows` of the highest row that is not empty, or of the floor."""
-    top = 0
-    while top < r.hidden_rows + r.field_height and not s.rows[at(top)]:
-        top += 1
-    return top
 
 
 @inner
@@ -88,3 +84,16 @@ def cost(s: State, r: Rules, strategy: Strategy, top: int, pose: int, x: int, y:
         + strategy.weights[mode, BURNED_ROWS] * wide(cleared % 4)
         + strategy.weights[mode, TETRIS] * wide(cleared // 4)
     )
+
+
+@kernel
+def cost_each(states: Records, rules: Records, strategies: Records, spots: Any, costs: Any) -> None:
+    """The `cost` of each of the finder's placements."""
+    for game in range(len(states)):
+        s, r = states[game], rules[0]
+        top = stack_top(s, r)
+        for index in range(spots.shape[1]):
+            if spots[game, index] != NO_SPOT:
+                pose, piece_top, left = unpack_spot(wide(spots[game, index]))
+                x, y = left + r.min_x[at(pose)], piece_top + r.min_y[at(pose)]
+                costs[game, index] = cost(s, r, strategies[0], top, pose, x, y)

@@ -50,6 +50,9 @@ class PlayerState(Protocol):
     idle: int  # frames since it last had a piece to move
     spawn_x: int
     spawn_y: int
+    das_wait: int  # a DAS player's last `Motion`; 0 if it has seen none
+    das_delay: int
+    das_repeat: int
 
 
 class Tally(Protocol):

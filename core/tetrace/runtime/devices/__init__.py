@@ -21,7 +21,10 @@ class Device(Protocol):
         """Make one new game for each seed."""
 
     def states(self) -> Records:
-        """The states as they are now, for reading only."""
+        """The states as they are now. Whoever changes them must call `edited`."""
+
+    def edited(self) -> None:
+        """Take up the changes that were made to `states`."""
 
     def put(self, first: int, states: Records) -> None:
         """Overwrite the states from index `first` on."""

@@ -22,7 +22,7 @@ MAX_THREADS = 1024
 _CALL_FRAMES = 1 << 21  # in one compiled call, so that Ctrl-C is felt within a fraction of a second
 _WORTH_A_THREAD = 1 << 16  # frames
 _SHARES = 16  # for each thread, so that games of uneven length even out
-_REPORT_SECONDS = 0.1  # seconds between reports
+_REPORT_SECONDS = 0.1
 
 # Plays the games in a slice, a little at each step, giving the nominal frames that it has covered.
 Job = Callable[[slice], Iterator[int]]
@@ -39,6 +39,48 @@ def thread_count(threads: int | None) -> int:
     return usable_cores() if threads is None else require_int("threads", threads, 1, MAX_THREADS)
 
 
+def new_states(setup: Setup, seeds: NDArray[np.int64]) -> Records:
+    """A new game for each seed."""
+    states = np.empty(len(seeds), setup.blank.dtype)
+    as_int64(states)[:] = as_int64(setup.blank)
+    many.start_many(states, setup.rules, seeds, new_logs(wanted=False))
+    return states
+
+
+def share_out(job: Job, games: int, frames: int, threads: int, report: Report) -> None:
+    """Run `job` over games of so many frames. An exception, as from Ctrl-C, stops every thread."""
+    total = games * frames
+    threads = min(threads, games, total // _WORTH_A_THREAD)
+    if threads <= 1:
+        done = 0
+        for covered in job(slice(0, games)):
+            done += covered
+            report(done / total)
+        return
+
+    size = -(-games // (threads * _SHARES))
+    shares = iter([slice(first, min(first + size, games)) for first in range(0, games, size)])
+    progress, stopped = [0] * threads, threading.Event()
+
+    def work(worker: int) -> None:
+        for share in shares:
+            for covered in job(share):
+                progress[worker] += covered
+                if stopped.is_set():
+                    return
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            workers = [pool.submit(work, worker) for worker in range(threads)]
+            while wait(workers, _REPORT_SECONDS).not_done:
+                report(sum(progress) / total)
+        finally:
+            stopped.set()
+    for worker in workers:
+        worker.result()
+    report(1.0)
+
+
 class Cpu:
     """See `Device`."""
 
@@ -48,13 +90,13 @@ class Cpu:
         self._states = setup.blank[:0]
 
     def begin(self, seeds: NDArray[np.int64]) -> None:
-        setup = self._setup
-        self._states = np.empty(len(seeds), setup.blank.dtype)
-        as_int64(self._states)[:] = as_int64(setup.blank)
-        many.start_many(self._states, setup.rules, seeds, new_logs(wanted=False))
+        self._states = new_states(self._setup, seeds)
 
     def states(self) -> Records:
         return self._states
+
+    def edited(self) -> None:
+        pass
 
     def put(self, first: int, states: Records) -> None:
         if not len(self._states):
@@ -74,7 +116,7 @@ class Cpu:
                     many.play_many(self._states[some], rules, rows, first, stop, logs)
                     yield (some.stop - some.start) * (stop - first)
 
-        self._spread(job, frames, report)
+        share_out(job, len(self._states), frames, self._threads, report)
 
     def play(
         self, strategies: Records, players: Records, tallies: Records | None, report: Report
@@ -103,38 +145,4 @@ class Cpu:
                 left = int(players["frames_left"][some.start]) if some.start < some.stop else frames
                 yield before + done * frames - left
 
-        self._spread(job, frames, report)
-
-    def _spread(self, job: Job, frames: int, report: Report) -> None:
-        """Run `job` over all the games. An exception here, as from Ctrl-C, stops every thread."""
-        games = len(self._states)
-        total = games * frames
-        threads = min(self._threads, games, total // _WORTH_A_THREAD)
-        if threads <= 1:
-            done = 0
-            for covered in job(slice(0, games)):
-                done += covered
-                report(done / total)
-            return
-
-        size = -(-games // (threads * _SHARES))
-        shares = iter([slice(first, min(first + size, games)) for first in range(0, games, size)])
-        progress, stopped = [0] * threads, threading.Event()
-
-        def work(worker: int) -> None:
-            for share in shares:
-                for covered in job(share):
-                    progress[worker] += covered
-                    if stopped.is_set():
-                        return
-
-        with ThreadPoolExecutor(threads) as pool:
-            try:
-                workers = [pool.submit(work, worker) for worker in range(threads)]
-                while wait(workers, _REPORT_SECONDS).not_done:
-                    report(sum(progress) / total)
-            finally:
-                stopped.set()
-        for worker in workers:
-            worker.result()
-        report(1.0)
+        share_out(job, len(self._states), frames, self._threads, report)

@@ -73,6 +73,9 @@ class Gpu:
             self._copy = self._words.copy_to_host().reshape(-1).view(self._setup.blank.dtype)
         return self._copy
 
+    def edited(self) -> None:
+        self._words.copy_to_device(as_int64(self.states()))
+
     def put(self, first: int, states: Records) -> None:
         if self._states is None:
             self._allocate(len(states))

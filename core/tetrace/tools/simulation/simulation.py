@@ -1,4 +1,4 @@
-"""Many games by a compiled player, boiled down to distributions as they finish."""
+"""Many games by a player, boiled down to distributions as they finish."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Mapping
@@ -7,6 +7,7 @@ from contextlib import closing, nullcontext
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tetrace import variants
 from tetrace.engine.contract.common import PIECES
@@ -15,19 +16,20 @@ from tetrace.engine.players.state import LONGEST_DROUGHT
 from tetrace.errors import TetraceError, expect, require_int
 from tetrace.files import PathLike, writing
 from tetrace.formats.movie import MAX_FRAMES, Movie
-from tetrace.players import Player, check_player
+from tetrace.players import Player, policy_of
 from tetrace.progress import Progress, reporting
+from tetrace.runtime.batch_finder import Hands
 from tetrace.runtime.devices import open_device
 from tetrace.runtime.setup import prepare
 from tetrace.tools.simulation.estimates import Distribution, Estimate, Share, Spread
 from tetrace.tools.simulation.trial import Results, Trial
-from tetrace.variants import Variant
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 SEEDS = 1 << 32
 DEFAULT_MAX_FRAMES = 216_000  # an hour at 60 frames a second; in some games a bot never loses
+MAX_ROWS = 2_000_000  # games whose rows are kept in memory, at about 200 bytes each
 MEASURES = ("score", "lines", "level", "frames", "tetris_rate", "longest_drought")
 
 _RATE_STEPS = 1000
@@ -48,10 +50,12 @@ class Simulation:
         warned: How many raised a warning, so that the original may have gone another way.
     """
 
-    def __init__(self, trial: Trial, variant: Variant) -> None:
-        self.variant = variant
+    def __init__(self, trial: Trial, seeds: range) -> None:
+        self.variant = trial.variant
         self.games = self.frames = self.unfinished = self.warned = 0
-        self._trial = trial
+        self._trial, self._seeds = trial, seeds
+        self._rows: list[dict[str, NDArray[Any]]] = []
+        self._choices: list[bytes] = []
         self._measures = {name: Distribution() for name in MEASURES}
         self._measures["tetris_rate"].unit = 1 / _RATE_STEPS
         self._shares = {letter: Share() for letter in PIECES}
@@ -78,6 +82,9 @@ class Simulation:
         for name, points in results.quirks.items():
             self._quirks.setdefault(name, Distribution()).add(points[points != 0])
         self._droughts += results.droughts
+        self._choices += results.choices
+        if len(self._seeds) <= MAX_ROWS:
+            self._rows.append(_rows_of(results))
         self.games += len(rows)
         self.frames += int(columns["frames"].sum())
         self.unfinished += int((columns["over"] == 0).sum())
@@ -114,9 +121,19 @@ class Simulation:
             points.counts[0] += self.games - points.counts.total()
         return {name: self._quirks[name].spread() for name in sorted(self._quirks)}
 
+    @property
+    def rows(self) -> dict[str, NDArray[Any]]:
+        """The CSV's columns, with one value a game: `pandas.DataFrame(simulation.rows)`."""
+        if not self._rows:
+            raise TetraceError(f"rows are kept for up to {MAX_ROWS:,} games; for more, give csv=")
+        return {name: np.concatenate([part[name] for part in self._rows]) for name in self._rows[0]}
+
     def movie(self, seed: int) -> Movie:
-        """The game with this seed, played again and recorded."""
-        return self._trial.movie(require_int("seed", seed, 0, SEEDS - 1))
+        """The game with this seed, played again and recorded. A policy's must be one of these."""
+        if not callable(self._trial.player):
+            return self._trial.movie(require_int("seed", seed, 0, SEEDS - 1))
+        seed = require_int("seed", seed, self._seeds[0], self._seeds[-1])
+        return self._trial.movie(seed, self._choices[self._seeds.index(seed)])
 
     def histogram(self, measure: str = "score") -> "Image":
         """A picture of one of the `measures`."""
@@ -164,18 +181,22 @@ def _play_on(
             future.cancel()
 
 
+def _rows_of(results: Results) -> dict[str, NDArray[Any]]:
+    quirks = np.full(len(results.pairs), "", object)
+    for name, points in sorted(results.quirks.items()):
+        games = np.flatnonzero(points)
+        distinct, which = np.unique(points[games], return_inverse=True)
+        quirks[games] += np.where(quirks[games] == "", "", " ").astype(object)
+        quirks[games] += np.array([f"{name}={each}" for each in distinct], object)[which]
+    return {**results.columns, "quirks": quirks}
+
+
 def _write_rows(file: BinaryIO, results: Results, *, heading: bool) -> None:
-    quirks = [
-        " ".join(
-            f"{name}={points[game]}"
-            for name, points in sorted(results.quirks.items())
-            if points[game]
-        )
-        for game in range(len(results.pairs))
-    ]
-    cells = [map(str, column.tolist()) for column in results.columns.values()]
-    lines = [",".join([*results.columns, "quirks"])] if heading else []
-    lines += map(",".join, zip(*cells, quirks, strict=True))
+    rows = _rows_of(results)
+    lines = [",".join(rows)] if heading else []
+    lines += map(
+        ",".join, zip(*(map(str, column.tolist()) for column in rows.values()), strict=True)
+    )
     file.write("\n".join([*lines, ""]).encode())
 
 
@@ -184,6 +205,11 @@ def simulate(
     games: int = 1000,
     *,
     player: Player = "bot",
+    tap_rate: float | None = None,
+    das: bool = False,
+    reaction: int = 0,
+    hold: bool = False,
+    drop: bool = True,
     seed: int = 0,
     max_frames: int = DEFAULT_MAX_FRAMES,
     csv: PathLike | None = None,
@@ -199,7 +225,10 @@ def simulate(
     Args:
         variant: An id, an alias or the path of a .toml file.
         games: How many to play.
-        player: "bot", "random" or a `Bot`.
+        player: "bot", "random", a `Bot`, or a policy: a function from what `Batch.placements`
+            gives, for some of the games that are going on, to one choice for each of them.
+        tap_rate: A policy's limit, as `Batch.placements` takes it; and so are `das`, `reaction`,
+            `hold` and `drop`.
         seed: That of the first game; the others count on from it. A game's seed decides both its
             pieces and its player's random choices.
         max_frames: Where a game that is still going is cut off.
@@ -217,21 +246,21 @@ def simulate(
     if "start" in keywords:
         raise TetraceError("simulated games start in play; give a level or a board, not start")
     setup = prepare(variant, {**keywords, "settings": settings})
-    check_player(player)
+    hands = Hands(tap_rate, das, reaction, hold, drop)
+    policy_of(player, setup, hands, 1)
     expect("executor", executor, Executor | None, "a concurrent.futures executor")
     open_device("cpu" if executor and device == "cuda" else device, setup, threads)
-    rules = setup.variant
     trial = Trial(
-        rules.reference,
-        rules.definition.text,
+        setup.variant,
         {key: keywords[key] for key in ("level", "score", "lines", "board") if key in keywords},
-        {**rules.settings, **setup.supplied},
+        setup.supplied,
         player,
+        hands,
         require_int("max_frames", max_frames, 1, MAX_FRAMES),
         device,
         threads or (1 if executor else None),
     )
-    simulation = Simulation(trial, rules)
+    simulation = Simulation(trial, seeds)
     with (
         reporting(progress, "Simulating") as report,
         writing(csv) if csv is not None else nullcontext() as file,
