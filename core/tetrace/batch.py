@@ -98,8 +98,7 @@ class Batch:
             with error_context("seeds"):
                 numbers = _seeds(setup.variant, seeds)
         self._games = len(numbers)
-        self._stepper.device.begin(numbers)
-        self._stepper.check_supply()
+        self._stepper.begin(numbers)
 
     def __len__(self) -> int:
         return self._games
@@ -171,14 +170,15 @@ class Batch:
             restart: Replace each finished game at once by a new one with a random seed.
             progress: As for `run`.
         """
-        if self._stepper.setup.start is not None and restart:
-            raise TetraceError("games with a given start cannot be restarted")
+        setup = self._stepper.setup
+        if restart and not (setup.start is None and setup.timing is None):
+            raise TetraceError("games with a given start or timing cannot be restarted")
         if seed is not None or self._players is None:
             first = require_int("seed", seed or 0, 0, (1 << 32) - 1)
             self._players = new_players((first << 32) + np.arange(len(self)))
         stepper = self._stepper
         strategies = strategy_of(player, self.variant, restart=restart)
-        policy = policy_of(player, stepper.setup, Hands(), stepper.threads)
+        policy = policy_of(player, setup, Hands(), stepper.threads)
         stepper.play(strategies, self._players, frames, None, progress, policy)
 
     def placements(
@@ -250,6 +250,11 @@ class Batch:
     def over(self) -> NDArray[np.bool_]:
         """Whether each game has ended."""
         return self._stepper.field("over").astype(bool)
+
+    @property
+    def crash(self) -> Numbers:
+        """The frame on which each game's console crashed; -1 where it has not."""
+        return self._stepper.crashes()
 
     @property
     def exact(self) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tetrace.cli import options, output
-from tetrace.errors import TetraceError
+from tetrace.errors import TetraceError, quote
 
 if TYPE_CHECKING:
     from tetrace.tools.simulation.estimates import Estimate, Spread
@@ -30,6 +30,8 @@ def _json(simulation: "Simulation") -> dict[str, Any]:
     return {
         "variant": simulation.variant.id,
         **{key: _plain(getattr(simulation, key)) for key in (*keys, "droughts", "quirks")},
+        "crashed": simulation.crashed,
+        "crash_levels": simulation.crash_levels,
         "caveat": simulation.variant.caveat(),
     }
 
@@ -51,6 +53,16 @@ def _tables(spreads: "dict[str, Spread]") -> None:
     output.table(["", "Mean", "Median"], averages)
     output.say()
     output.table(["", ">Least", ">5%", ">95%", ">Most"], extremes)
+
+
+def _print_crashes(simulation: "Simulation") -> None:
+    games, so_far, rows = simulation.games, 0, []
+    output.say(f"{simulation.crashed:,} of {games:,} games ended in a crash:")
+    for level, count in simulation.crash_levels.items():
+        so_far += count
+        rows.append([str(level), f"{count:,}", f"{count / games:.1%}", f"{so_far / games:.1%}"])
+    output.table([">Level", ">Games", ">Share", ">By then"], rows)
+    output.say()
 
 
 def _print(simulation: "Simulation", seconds: float) -> None:
@@ -78,6 +90,8 @@ def _print(simulation: "Simulation", seconds: float) -> None:
         ],
     )
     output.say()
+    if simulation.crashed:
+        _print_crashes(simulation)
     waits = simulation.droughts
     long = sum(waits[DROUGHT:])
     output.say(f"Droughts: {long:,} of {sum(waits):,} waits for an I took {DROUGHT}+ pieces.")
@@ -88,6 +102,17 @@ def _print(simulation: "Simulation", seconds: float) -> None:
         output.say(f"{simulation.warned:,} games raised a warning; replay one to see why.")
     if caveat := variant.caveat():
         output.say(caveat)
+
+
+def _parse_weights(pairs: list[str] | None) -> dict[str, float] | None:
+    weights = {}
+    for pair in pairs or ():
+        name, _, number = pair.partition("=")
+        try:
+            weights[name.strip()] = float(number)
+        except ValueError:
+            raise TetraceError(f"--weight takes NAME=NUMBER, not {quote(pair)}") from None
+    return weights or None
 
 
 def simulate(
@@ -105,6 +130,12 @@ def simulate(
         str | None, _option("Player", help="survival (the default) or tetris.")
     ] = None,
     no_drop: Annotated[bool, _option("Player", "--no-drop", help="Let pieces fall.")] = False,
+    tucks: Annotated[bool, _option("Player", "--tucks", help="Tuck and spin pieces.")] = False,
+    lookahead: Annotated[int, _option("Player", help="1 to try the next piece too.")] = 0,
+    weights: Annotated[
+        list[str] | None,
+        _option("Player", "--weight", metavar="NAME=NUMBER", help="Weigh a feature: holes=-4."),
+    ] = None,
     csv: Annotated[
         str | None, _option("Files", metavar="OUT.csv", help="Write one row a game.")
     ] = None,
@@ -144,10 +175,12 @@ def simulate(
     from tetrace.tools.simulation.cluster import dask_executor
     from tetrace.variants import find
 
-    given = {"tap_rate": tap_rate, "reaction": reaction, "style": style}
-    bot = Bot(das=das, drop=not no_drop, **{k: v for k, v in given.items() if v is not None})  # type: ignore[arg-type]
+    given: dict[str, Any] = {"tap_rate": tap_rate, "reaction": reaction, "style": style}
+    given = {key: value for key, value in given.items() if value is not None}
+    given |= {"tucks": tucks, "lookahead": lookahead, "weights": _parse_weights(weights)}
+    bot = Bot(das=das, drop=not no_drop, **given)
     if player != "bot" and bot != Bot():
-        raise TetraceError("--tap-rate, --das, --reaction, --style and --no-drop need --player bot")
+        raise TetraceError("--tap-rate, --das and the bot's other options need --player bot")
     Choice(*simulation.MEASURES).parse("--measure", measure)
     began = time.perf_counter()
     with dask_executor(scheduler) if scheduler else nullcontext() as executor:

@@ -11,9 +11,9 @@ from tetrace.engine.compile.records import LONG, Records, as_int64, clone
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.parts.ledger import new_logs
 from tetrace.engine.players.autoplay import restart_many
-from tetrace.errors import TetraceError, require_int
+from tetrace.errors import TetraceError, error_context, require_int
 from tetrace.progress import Progress, reporting
-from tetrace.runtime.batch_finder import Finder, Hands, picked
+from tetrace.runtime.batch_finder import Finder, Hands, picked, plain_frames
 from tetrace.runtime.batch_placements import BatchPlacements, chosen_spots
 from tetrace.runtime.batch_policy import PolicyPlayer
 from tetrace.runtime.devices import open_device
@@ -32,6 +32,7 @@ class BatchStepper:
         self.setup, self.device = setup, open_device(device, setup, threads)
         self.threads = thread_count(threads)
         self._hardware = device, threads
+        self._plain_frames = 0  # for which no game needs the timed step, if that is known
         # These hold only until the games change in some other way.
         self._hands: Hands | None = None  # of the last `placements`
         self._found: BatchPlacements | None = None
@@ -57,6 +58,7 @@ class BatchStepper:
 
     def _forget(self) -> None:
         self._hands = self._found = self._routes = None
+        self._plain_frames = 0
 
     @contextmanager
     def _editing(self) -> Iterator[Records]:
@@ -74,6 +76,20 @@ class BatchStepper:
         self._forget()
         self.device.put(first, states)
 
+    def begin(self, seeds: Numbers) -> None:
+        """Make one new game for each of these checked seeds."""
+        self.device.begin(seeds)
+        if self.setup.timing is not None and (timing := self.setup.variant.machine.timing):
+            with self._editing() as states, error_context("timing"):
+                for s in states:
+                    timing.give(s, self.setup.rules[0], self.setup.timing)
+        self.check_supply()
+
+    def crashes(self) -> Numbers:
+        """The frame on which each game crashed, as a trace numbers it; -1 where none has."""
+        crash = self.field("crash")
+        return np.where(crash, crash + self.setup.variant.machine.row_after(0), -1)
+
     def restart(self, games: Numbers, seeds: Numbers) -> None:
         """Begin these games again, with these checked seeds."""
         with self._editing() as states:
@@ -81,9 +97,20 @@ class BatchStepper:
 
     def run(self, buttons: Buttons, progress: Progress = False) -> None:
         """Play checked buttons of the shape (1 or games, frames)."""
+        plain, done, frames = self._plain_frames, 0, buttons.shape[1]
         self._forget()
         with reporting(progress, "Playing") as report:
-            self.device.run(buttons, report)
+            while done < frames:
+                if plain < frames - done:
+                    plain = plain_frames(self.setup, self.states)
+                span, self.device.timed = min(plain or frames, frames - done), not plain
+
+                def within(share: float, done: int = done, span: int = span) -> None:
+                    report((done + share * span) / frames)
+
+                self.device.run(buttons, done, done + span, within)
+                done, plain = done + span, max(plain - span, 0)
+        self._plain_frames = plain
         self.check_supply()
 
     def play(
@@ -108,7 +135,11 @@ class BatchStepper:
         with reporting(progress, "Playing") as report:
             if policy is None:
                 self._forget()
+                self.device.timed = not plain_frames(self.setup, self.states)
                 self.device.play(strategies, players, tallies, report)
+                if players["frames_left"].any():
+                    self.device.timed = True
+                    self.device.play(strategies, players, tallies, lambda share: None)
                 self.check_supply()
                 return
             routes = policy.new_routes(len(players)) if self._routes is None else self._routes

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace.engine.compile.records import Records, as_int64, dtype_of
+from tetrace.engine.compile.records import LONG, Records, as_int64, dtype_of
 from tetrace.engine.contract.common import POSES, TURNS
 from tetrace.engine.contract.motion import no_motion
 from tetrace.engine.finder import exact, stepping
@@ -100,6 +100,9 @@ class _Memory:
         self.logs, self.no_logs = new_logs(wanted=True), new_logs(wanted=False)
 
 
+_Work = Callable[[Records, slice, _Memory], None]  # is given some states, and which they are
+
+
 @functools.cache
 def _spare_memory(state_dtype: np.dtype[Any]) -> list[_Memory]:
     return []
@@ -115,6 +118,12 @@ def _memory(state_dtype: np.dtype[Any]) -> Iterator[_Memory]:
         memory = _Memory(state_dtype)
     yield memory
     spare.append(memory)
+
+
+def plain_frames(setup: Setup, states: Records) -> int:
+    """For how many frames none of these games can need the machine's timed step."""
+    timing = setup.variant.machine.timing
+    return timing.plain_frames(states, setup.rules[0]) if timing else LONG
 
 
 class Finder:
@@ -138,36 +147,47 @@ class Finder:
         limits.tap_beats, limits.das, limits.reaction = beats, bool(hands.das), hands.reaction
         limits.hold, limits.drop = bool(hands.hold), bool(hands.drop)
 
-    def _in_parts(self, kind: str, games: int, work: Callable[[slice, _Memory], None]) -> None:
+    def _playable(self, states: Records) -> Records:
+        """The states, under the type whose step is right for them until the next piece."""
+        plain = plain_frames(self.setup, states)
+        return states if plain else self.setup.variant.machine.timed(states)
+
+    def _in_parts(self, kind: str, states: Records, work: _Work) -> None:
         def job(share: slice) -> Iterator[int]:
-            with _memory(self.setup.blank.dtype) as memory:
+            with _memory(states.dtype) as memory:
                 for first in range(share.start, share.stop, _AT_ONCE[kind]):
                     part = slice(first, min(first + _AT_ONCE[kind], share.stop))
-                    work(part, memory)
+                    work(states[part], part, memory)
                     yield 0
 
-        share_out(job, games, _COST[kind], self._threads, lambda done: None)
+        share_out(job, len(states), _COST[kind], self._threads, lambda done: None)
 
     def _find(self, states: Records, spots: NDArray[np.int16], routes: Records) -> Records:
         listings, words = np.empty(len(states), dtype_of(Listing)), as_int64(states)
 
-        def arguments(part: slice, memory: _Memory) -> tuple[Any, ...]:
-            given = states[part], words[part], self.rules, self._limits, listings[part]
+        def arguments(some: Records, part: slice, memory: _Memory) -> tuple[Any, ...]:
+            given = some, words[part], self.rules, self._limits, listings[part]
             wanted = spots[part], routes[part] if len(spots) else memory.route
             return *given, *wanted, memory.states, as_int64(memory.states), memory.no_logs
 
-        def exactly(part: slice, memory: _Memory) -> None:
-            exact.find_exactly(*arguments(part, memory), self._shapes, memory.chart, memory.paths)
+        def exactly(some: Records, part: slice, memory: _Memory) -> None:
+            exact.find_exactly(
+                *arguments(some, part, memory), self._shapes, memory.chart, memory.paths
+            )
 
-        def by_stepping(part: slice, memory: _Memory) -> None:
-            stepping.find_by_stepping(*arguments(part, memory), memory.attempts, memory.seen)
+        def by_stepping(some: Records, part: slice, memory: _Memory) -> None:
+            stepping.find_by_stepping(*arguments(some, part, memory), memory.attempts, memory.seen)
 
         if self._has_motion:
-            self._in_parts("route" if len(spots) else "exact", len(states), exactly)
+            # With a piece in play, nothing here plays on to a frame that could overrun.
+            playable = (
+                states if (states["active"] | states["over"]).all() else self._playable(states)
+            )
+            self._in_parts("route" if len(spots) else "exact", playable, exactly)
         else:
             listings["method"] = UNFINISHED
         if (listings["method"] == UNFINISHED).any():
-            self._in_parts("stepping", len(states), by_stepping)
+            self._in_parts("stepping", self._playable(states), by_stepping)
         return listings
 
     def listings(self, states: Records) -> Records:
@@ -196,15 +216,13 @@ class Finder:
         """Play the routes, as `follow_routes` does."""
         left = np.full(len(states), 2 * LONGEST_ROUTE) if frames_left is None else frames_left
 
-        def work(part: slice, memory: _Memory) -> None:
+        def work(some: Records, part: slice, memory: _Memory) -> None:
             kept = (
                 (memory.tally, memory.no_logs) if tallies is None else (tallies[part], memory.logs)
             )
-            follow_routes(
-                states[part], self.rules, routes[part], left[part], to_next, *kept, played
-            )
+            follow_routes(some, self.rules, routes[part], left[part], to_next, *kept, played)
 
-        self._in_parts("follow", len(states), work)
+        self._in_parts("follow", self._playable(states), work)
 
     def place(self, states: Records, spots: NDArray[np.int16]) -> None:
         """Play each state's piece to its spot, and on until the next can be moved."""

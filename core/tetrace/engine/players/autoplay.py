@@ -6,7 +6,7 @@ from tetrace.engine.compile.jit import at, inner, outlined, rarely, wide
 from tetrace.engine.compile.kernels import kernel
 from tetrace.engine.compile.records import Records
 from tetrace.engine.contract.common import I, Rules, State
-from tetrace.engine.contract.machine import advance, start
+from tetrace.engine.contract.machine import advance, hands_over, start
 from tetrace.engine.parts import rng
 from tetrace.engine.parts.ledger import CLEAR, CODE, FIRST, NAMES_A_QUIRK, POINTS, Log
 from tetrace.engine.players.bot import bot_keys
@@ -124,18 +124,20 @@ def autoplay(
 ) -> int:
     """Play up to `most` of the frames that `player` has left, and return how many.
 
-    The tally is kept only if the log has room.
+    It stops where the timed step must take over. The tally is kept only if the log has room.
     """
     frames = min(most, player.frames_left)
     for played in range(frames):
+        if rarely(hands_over(s)) and not finished(s):
+            player.frames_left -= played
+            return played
         if rarely(s.over) and finished(s):
             if not strategy.restarts:
                 player.frames_left = 0
                 return played
             restart_game(s, r, strategy, player, state_words, blank, log)
-        advance(
-            s, r, bot_keys(s, r, strategy, player) if is_bot else random_keys(strategy, player), log
-        )
+        keys = bot_keys(s, r, strategy, player) if is_bot else random_keys(strategy, player)
+        advance(s, r, keys, log)
         keep_tally(s, tally, log)
     player.frames_left -= frames
     return frames
@@ -170,6 +172,6 @@ def autoplay_many(
             is_bot,
             budget - spent,
         )
-        if player.frames_left:
+        if player.frames_left and not (hands_over(s) and spent < budget):
             return game, spent
     return len(states), spent

@@ -13,7 +13,7 @@ from numba import config, cuda
 
 from tetrace.engine.compile import jit
 from tetrace.engine.compile.stamp import can_cache, stamped
-from tetrace.engine.contract.machine import start
+from tetrace.engine.contract.machine import hands_over, start
 from tetrace.engine.parts.ledger import ROOM
 from tetrace.engine.players.autoplay import autoplay
 from tetrace.engine.run.loops import run_until_event
@@ -97,7 +97,7 @@ def autoplay_kernel(is_bot: bool, tallied: bool) -> Callable[..., None]:
             )
             copy(state_words, words[game])
             players[game] = player[0]
-            if player[0].frames_left:
+            if player[0].frames_left and not (hands_over(local[0]) and not local[0].over):
                 unfinished[0] = 1
 
     autoplay_games.__name__ += f"_{is_bot:d}{tallied:d}"

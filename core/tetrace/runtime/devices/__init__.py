@@ -15,7 +15,9 @@ Report = Callable[[float], None]  # told the share of the work that is done
 
 
 class Device(Protocol):
-    """The states of many games of one setup."""
+    """The states of many games of one set-up."""
+
+    timed: bool  # whether they are played by the machine's timed step
 
     def begin(self, seeds: NDArray[np.int64]) -> None:
         """Make one new game for each seed."""
@@ -29,13 +31,16 @@ class Device(Protocol):
     def put(self, first: int, states: Records) -> None:
         """Overwrite the states from index `first` on."""
 
-    def run(self, buttons: Buttons, report: Report) -> None:
-        """Play buttons of the shape (1 or games, frames)."""
+    def run(self, buttons: Buttons, first: int, stop: int, report: Report) -> None:
+        """Play frames `first` to `stop` of buttons of the shape (1 or games, frames)."""
 
     def play(
         self, strategies: Records, players: Records, tallies: Records | None, report: Report
     ) -> None:
-        """Let the players use up their frames. `players` and `tallies` are changed in place."""
+        """Let the players use up their frames, or play until a game needs the timed step.
+
+        `players` and `tallies` are changed in place.
+        """
 
 
 def open_device(name: str, setup: Setup, threads: int | None) -> Device:

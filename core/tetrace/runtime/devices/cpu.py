@@ -88,6 +88,10 @@ class Cpu:
         self._setup = setup
         self._threads = thread_count(threads)
         self._states = setup.blank[:0]
+        self.timed = False
+
+    def _playable(self) -> Records:
+        return self._setup.variant.machine.timed(self._states) if self.timed else self._states
 
     def begin(self, seeds: NDArray[np.int64]) -> None:
         self._states = new_states(self._setup, seeds)
@@ -103,32 +107,33 @@ class Cpu:
             self._states = states
         as_int64(self._states)[first : first + len(states)] = as_int64(states)
 
-    def run(self, buttons: Buttons, report: Report) -> None:
-        frames, rules, logs = buttons.shape[1], self._setup.rules, new_logs(wanted=False)
-        together = max(_CALL_FRAMES // frames, 1)
+    def run(self, buttons: Buttons, first: int, stop: int, report: Report) -> None:
+        states, rules, logs = self._playable(), self._setup.rules, new_logs(wanted=False)
+        together = max(_CALL_FRAMES // (stop - first), 1)
 
         def job(games: slice) -> Iterator[int]:
             for game in range(games.start, games.stop, together):
                 some = slice(game, min(game + together, games.stop))
                 rows = buttons[some] if len(buttons) > 1 else buttons
-                for first in range(0, frames, _CALL_FRAMES):
-                    stop = min(first + _CALL_FRAMES, frames)
-                    many.play_many(self._states[some], rules, rows, first, stop, logs)
-                    yield (some.stop - some.start) * (stop - first)
+                for begin in range(first, stop, _CALL_FRAMES):
+                    end = min(begin + _CALL_FRAMES, stop)
+                    many.play_many(states[some], rules, rows, begin, end, logs)
+                    yield (some.stop - some.start) * (end - begin)
 
-        share_out(job, len(self._states), frames, self._threads, report)
+        share_out(job, len(states), stop - first, self._threads, report)
 
     def play(
         self, strategies: Records, players: Records, tallies: Records | None, report: Report
     ) -> None:
         frames, setup = int(players["frames_left"].max()), self._setup
         budget = _CALL_FRAMES // 8 if strategies[0].is_bot else _CALL_FRAMES
+        playable = self._playable()
         unused, blank = np.zeros(1, dtype_of(Tally)), as_int64(setup.blank)[0]
 
         def job(games: slice) -> Iterator[int]:
             logs, some = new_logs(wanted=tallies is not None), games
             while some.start < some.stop:
-                states, before = self._states[some], int(players["frames_left"][some.start])
+                states, before = playable[some], int(players["frames_left"][some.start])
                 counts = unused if tallies is None else tallies[some]
                 done, _ = autoplay_many(
                     states,

@@ -40,6 +40,7 @@ class Gpu:
         self._logs = cuda.to_device(new_logs(wanted=False))
         self._states: Any = None
         self._words: Any = None
+        self.timed = False
         self._copy: Records | None = None  # on the host, while it is up to date
 
     def _allocate(self, games: int) -> None:
@@ -52,11 +53,15 @@ class Gpu:
 
     def _launch(self, kernel: Callable[..., None], *arguments: Any) -> None:
         self._copy = None
-        compiled = self._kernels.compiled(kernel, self._setup.variant.machine.name)
+        machine, states = self._setup.variant.machine, self._states
+        if self.timed:
+            machine = machine.timed_machine
+            states = states.view(machine.state_dtype)
+        compiled = self._kernels.compiled(kernel, machine.name)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", message=".*Grid size")  # a small batch is no mistake
             launch = compiled[-(-len(self._states) // _BLOCK), _BLOCK]
-            launch(self._states, self._words, self._rules, *arguments)
+            launch(states, self._words, self._rules, *arguments)
         self._cuda.synchronize()
 
     def _span(self, total: int) -> int:
@@ -83,23 +88,19 @@ class Gpu:
         if self._copy is not None:
             as_int64(self._copy)[first : first + len(states)] = as_int64(states)
 
-    def run(self, buttons: Buttons, report: Report) -> None:
-        frames = buttons.shape[1]
+    def run(self, buttons: Buttons, first: int, stop: int, report: Report) -> None:
         span = self._span(_UPLOAD_BYTES if len(buttons) > 1 else _LAUNCH_FRAMES)
-        for first in range(0, frames, span):
-            some = np.ascontiguousarray(buttons[:, first : first + span])
-            on_device = self._cuda.to_device(some)
-            self._launch(self._kernels.play_games, on_device, some.shape[1], self._logs)
-            report(min(first + span, frames) / frames)
+        for begin in range(first, stop, span):
+            end = min(begin + span, stop)
+            on_device = self._cuda.to_device(np.ascontiguousarray(buttons[:, begin:end]))
+            self._launch(self._kernels.play_games, on_device, end - begin, self._logs)
+            report((end - first) / (stop - first))
 
     def play(
         self, strategies: Records, players: Records, tallies: Records | None, report: Report
     ) -> None:
-        cuda, is_bot, frames = (
-            self._cuda,
-            bool(strategies[0].is_bot),
-            int(players["frames_left"].max()),
-        )
+        cuda, is_bot = self._cuda, bool(strategies[0].is_bot)
+        frames = int(players["frames_left"].max())
         kernel = self._kernels.autoplay_kernel(is_bot, tallies is not None)
         counts = np.zeros(1, dtype_of(Tally)) if tallies is None else tallies
         held = [cuda.to_device(each) for each in (strategies, players, counts)]

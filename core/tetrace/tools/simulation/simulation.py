@@ -48,11 +48,12 @@ class Simulation:
         frames: Their frames, in all.
         unfinished: How many were cut off by `max_frames`.
         warned: How many raised a warning, so that the original may have gone another way.
+        crashed: How many ended with a crash of the console.
     """
 
     def __init__(self, trial: Trial, seeds: range) -> None:
         self.variant = trial.variant
-        self.games = self.frames = self.unfinished = self.warned = 0
+        self.games = self.frames = self.unfinished = self.warned = self.crashed = 0
         self._trial, self._seeds = trial, seeds
         self._rows: list[dict[str, NDArray[Any]]] = []
         self._choices: list[bytes] = []
@@ -61,6 +62,7 @@ class Simulation:
         self._shares = {letter: Share() for letter in PIECES}
         self._pairs = {first: {second: Share() for second in PIECES} for first in PIECES}
         self._droughts = np.zeros(LONGEST_DROUGHT + 1, np.int64)
+        self._crash_levels = Distribution()
         self._quirks: dict[str, Distribution] = {}
 
     def __repr__(self) -> str:
@@ -82,6 +84,8 @@ class Simulation:
         for name, points in results.quirks.items():
             self._quirks.setdefault(name, Distribution()).add(points[points != 0])
         self._droughts += results.droughts
+        self._crash_levels.add(columns["level"][columns["crash"] >= 0])
+        self.crashed = self._crash_levels.counts.total()
         self._choices += results.choices
         if len(self._seeds) <= MAX_ROWS:
             self._rows.append(_rows_of(results))
@@ -120,6 +124,11 @@ class Simulation:
         for points in self._quirks.values():
             points.counts[0] += self.games - points.counts.total()
         return {name: self._quirks[name].spread() for name in sorted(self._quirks)}
+
+    @property
+    def crash_levels(self) -> dict[int, int]:
+        """How many games crashed on each level, lowest first."""
+        return dict(sorted(self._crash_levels.counts.items()))
 
     @property
     def rows(self) -> dict[str, NDArray[Any]]:
@@ -188,7 +197,9 @@ def _rows_of(results: Results) -> dict[str, NDArray[Any]]:
         distinct, which = np.unique(points[games], return_inverse=True)
         quirks[games] += np.where(quirks[games] == "", "", " ").astype(object)
         quirks[games] += np.array([f"{name}={each}" for each in distinct], object)[which]
-    return {**results.columns, "quirks": quirks}
+    columns = dict(results.columns)
+    crash = columns.pop("crash")  # columns keep their places from release to release
+    return {**columns, "quirks": quirks, "crash": crash}
 
 
 def _write_rows(file: BinaryIO, results: Results, *, heading: bool) -> None:
@@ -243,8 +254,8 @@ def simulate(
     first = require_int("seed", seed, 0, SEEDS - 1)
     seeds = range(first, first + require_int("games", games, 1, SEEDS - first))
     keywords = {key: value for key, value in keywords.items() if value is not None}
-    if "start" in keywords:
-        raise TetraceError("simulated games start in play; give a level or a board, not start")
+    for key in sorted(keywords.keys() & {"start", "timing"}):
+        raise TetraceError(f"simulated games start in play; give a level or a board, not {key}")
     setup = prepare(variant, {**keywords, "settings": settings})
     hands = Hands(tap_rate, das, reaction, hold, drop)
     policy_of(player, setup, hands, 1)

@@ -73,6 +73,7 @@ class Trial:
             "uncapped_score": batch.uncapped_score,
             **{name: stepper.field(name) for name in _FIELDS},
             **{name: values.astype(np.int64) for name, values in counted.items()},
+            "crash": batch.crash,
         }
         droughts = tallies["droughts"].sum(axis=0, dtype=np.int64)
         choices = _by_game(policy.choices, games) if policy and policy.choices is not None else []
@@ -117,8 +118,11 @@ def record_player(
     unused, logs = np.zeros(1, dtype_of(Tally)), ledger.new_logs(wanted=False)
     words, blank, held = as_int64(states), as_int64(stepper.setup.blank)[0], states["buttons"]
     buttons = bytearray()
-    while autoplay_many(states, rules, strategies, players, unused, logs, words, blank, 1)[1]:
-        buttons.append(held[0])
+    while players["frames_left"][0]:
+        if autoplay_many(states, rules, strategies, players, unused, logs, words, blank, 1)[1]:
+            buttons.append(held[0])
+        elif players["frames_left"][0]:
+            states = stepper.setup.variant.machine.timed(states)
     return np.frombuffer(buttons, np.uint8)
 
 
