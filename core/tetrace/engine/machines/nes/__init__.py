@@ -12,6 +12,7 @@ from tetrace.engine.machines.nes import (
     trace,
     traits,
 )
+from tetrace.engine.machines.nes.motion import motion
 from tetrace.engine.parts.supply import encode_piece
 
 MACHINE = Machine(
@@ -27,6 +28,7 @@ MACHINE = Machine(
     start=setup.start,
     step=frame.step,
     row_frames=play.row_frames,
+    motion=motion,
     score_move=scoring.score_move,
     columns=trace.columns,
     scene=look.scene,

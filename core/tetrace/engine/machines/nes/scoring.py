@@ -207,5 +207,5 @@ def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
     """Score one event of the calculator."""
     accept(move, soft=HEIGHT - 1)
     s.cleared = move.rows
-    s.drop_points = move.mark("soft") + 1  # the descent that fails counts too
+    s.drop_points = move.modifier("soft") + 1  # the descent that fails counts too
     score_piece(s, r, log)

@@ -15,7 +15,6 @@ from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, START, UP, A
 
 SELECT_CHEAT = Loophole("Select held as pieces lock (select_cheat)", gain_a_piece=10_000)
 BONUS = Loophole("the B-type bonus, which depends on the height", loss=14_000, gain=14_000)
-LONGEST_PAUSE = 30
 
 
 def movement(r: Rules) -> Movement:
@@ -58,12 +57,7 @@ TRAITS = Traits(
         (RIGHT | START, 0, START),
     ),
     turns_with_moves=True,
-    # A pause starts the redraw again, so it is cheapest just where the game does that anyway.
-    delays=(
-        (0, HALF_SPEED, 0, HALF_SPEED),
-        (START, 0, START),
-        *((0, START, *[0] * idle, START) for idle in range(1, LONGEST_PAUSE)),
-    ),
+    slow_keys=HALF_SPEED,
     lead=6,
     levels=(19, 18),
     chosen=("mode", "height"),
