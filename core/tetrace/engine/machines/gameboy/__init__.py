@@ -14,6 +14,7 @@ from tetrace.engine.machines.gameboy import (
     trace,
     traits,
 )
+from tetrace.engine.machines.gameboy.motion import motion
 from tetrace.engine.parts.supply import encode_piece, numbers_up_to
 
 _IN_PLAY = Machine(
@@ -33,6 +34,7 @@ _IN_PLAY = Machine(
     start=setup.start,
     step=frame.step,
     row_frames=scoring.row_frames,
+    motion=motion,
     score_move=scoring.score_move,
     columns=trace.columns,
     scene=look.scene,

@@ -181,7 +181,7 @@ def bank_of(s: State, r: Rules) -> int:
 def score_move(s: State, r: Rules, move: Move, log: Log) -> None:
     """Score one event of the calculator."""
     accept(move, soft=HEIGHT - 1 - SPAWN_Y)
-    s.soft_drop = move.mark("soft") + 1
+    s.soft_drop = move.modifier("soft") + 1
     pay_drop(s, r, log)
     if not move.rows:
         return

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from tetrace.engine.contract.machine import Machine
 from tetrace.engine.machines.gameboy.power_on import frame, look, rules, state, trace, traits
+from tetrace.engine.machines.gameboy.power_on.motion import motion
 
 
 def machine(in_play: Machine) -> Machine:
@@ -23,6 +24,7 @@ def machine(in_play: Machine) -> Machine:
         switch_on=frame.switch_on,
         start=frame.start,
         step=frame.step,
+        motion=motion,
         columns=trace.columns,
         scene=look.scene,
         traits=traits.TRAITS,
