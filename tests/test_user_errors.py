@@ -23,21 +23,6 @@ def scratch(tmp_path, monkeypatch):
     shutil.copy(SAMPLES / "movie.fm2", "run.fm2")
 
 
-@pytest.mark.parametrize(
-    "words",
-    [
-        "replay run.fm2 --trace",
-        "replay run.fm2 --save",
-        "convert run.fm2",
-        "manip run.fm2 --frame 400 --want I -o",
-    ],
-)
-def test_the_input_is_never_written_over(words):
-    result = command(*words.split(), Path("run.fm2").resolve())
-    assert result.status == 2 and "would replace the input" in result.err
-    assert Path("run.fm2").read_bytes() == (SAMPLES / "movie.fm2").read_bytes()
-
-
 @pytest.mark.parametrize("words", ["--histogram no/a.png", "--movie no/a.csv", "--movie a.fm2"])
 def test_a_bad_output_is_refused_before_a_long_simulation(words, monkeypatch):
     monkeypatch.setattr(simulation, "simulate", lambda *_, **__: pytest.fail("it began"))

@@ -81,10 +81,10 @@ def build() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    output.prepare_streams()
     notices = logging.getLogger("tetrace")
     notices.handlers = [logging.StreamHandler(sys.stderr)]
     notices.setLevel(logging.INFO)
-    output.tolerate_any_encoding()
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: output.warn(str(message))

@@ -6,9 +6,6 @@ def replay(context: typer.Context, file: MovieFile, as_json: Json = False) -> No
     movie = movie_options(context).read(file)
 """
 
-import functools
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -113,35 +110,3 @@ def movie_options(context: typer.Context) -> MovieOptions:
     """The options that a `MovieCommand` was given."""
     given: MovieOptions = context.obj
     return given
-
-
-ReadMovie = Callable[..., Movie]
-_OPTIONS = MovieOptions.__annotations__
-
-
-def takes_movie(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Give `command` the movie options, and hand it its movies already read."""
-    own = list(inspect.signature(command, eval_str=True).parameters.values())
-    movies = [parameter.name for parameter in own if parameter.annotation is Movie]
-    readers = [parameter.name for parameter in own if parameter.annotation == ReadMovie]
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> Any:
-        read = MovieOptions(**{name: arguments.pop(name) for name in _OPTIONS}).read
-        arguments |= {name: read(arguments[name]) for name in movies}
-        return command(**arguments, **dict.fromkeys(readers, read))
-
-    def as_file(parameter: inspect.Parameter) -> inspect.Parameter:
-        metavar = "FILE" if len(movies) == 1 else parameter.name.upper()
-        file = typer.Argument(metavar=metavar, help="A movie, a trace or typed buttons.")
-        return parameter.replace(annotation=Annotated[str, file])
-
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    parameters = [as_file(p) if p.name in movies else p for p in own if p.name not in readers]
-    parameters += [
-        inspect.Parameter(name, keyword, default=None, annotation=annotation)
-        for name, annotation in _OPTIONS.items()
-    ]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run

@@ -1,7 +1,6 @@
 """Options that several commands share, so that each has one name and one meaning."""
 
 import json
-import os
 import re
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -9,7 +8,6 @@ from typing import Annotated, Any
 import typer
 
 from tetrace.errors import TetraceError, quote
-from tetrace.files import to_path
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 VariantId = Annotated[
@@ -46,14 +44,10 @@ def number(text: str | int) -> int:
 
 
 def output_file(*endings: str) -> Callable[[str | None], str | None]:
-    """A callback for an option that names a file to write: it refuses before any long work."""
+    """A callback for an option that names a file to write: it refuses any other ending."""
 
     def check(path: str | None) -> str | None:
-        if path is None:
-            return None
-        if not os.path.isdir(to_path(path).parent):  # noqa: PTH112 (this one never raises)
-            raise TetraceError(f"{path}: cannot write it: its folder does not exist")
-        if endings and not path.lower().endswith(endings):
+        if path is not None and endings and not path.lower().endswith(endings):
             raise TetraceError(f"{path}: name it {' or '.join(endings)}")
         return path
 

@@ -14,8 +14,13 @@ if TYPE_CHECKING:
 _PIPED_WIDTH = 200  # a pipe or a file has no right edge to wrap at
 
 
-def tolerate_any_encoding() -> None:
-    """Escape what the terminal's encoding lacks, as an author's name may need."""
+def prepare_streams() -> None:
+    """Make it safe to print, whatever the shell has done with the standard streams."""
+    # One that is closed becomes the null device, or else the next file opened would take its place.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: PTH123, SIM115
+    # An author's name may have letters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 

@@ -6,20 +6,17 @@ def placements(context: typer.Context, source: PositionSource = None, frame: Fra
     position = find_position(context, source, frame)
 """
 
-import functools
-import inspect
 import re
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tetrace.cli.movie_options import ReadMovie, movie_options, takes_movie
+from tetrace.cli.movie_options import movie_options
 from tetrace.cli.options import number
 from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
-    from tetrace.runtime import position as runtime_position
+    from tetrace.runtime.position import Position
 
 DEFAULT_VARIANT = "nes-ntsc"
 
@@ -50,9 +47,7 @@ def _refuse(options: dict[str, Any], what: str) -> None:
             raise TetraceError(f"--{flag} cannot be used with {what}")
 
 
-def _new_game(
-    fumen: str | None, frame: int | None, options: dict[str, Any]
-) -> "runtime_position.Position":
+def _new_game(fumen: str | None, frame: int | None, options: dict[str, Any]) -> "Position":
     from tetrace.formats.fumen import read_fumen
     from tetrace.runtime.position import new_game
 
@@ -69,9 +64,7 @@ def _new_game(
     return new_game(options["variant"] or DEFAULT_VARIANT, start, options["settings"], pieces)
 
 
-def find_position(
-    context: typer.Context, source: str | None, frame: int | None
-) -> "runtime_position.Position":
+def find_position(context: typer.Context, source: str | None, frame: int | None) -> "Position":
     """The position that a `MovieCommand` was given: in a movie, a saved game or a new game."""
     from tetrace.game import load
     from tetrace.runtime.position import Position, in_movie, is_saved_game
@@ -84,39 +77,3 @@ def find_position(
         _refuse({"frame": frame, **given.keywords()}, f"a saved game such as {source}")
         return Position(stepper_of(load(source)), None)
     return in_movie(given.read(source), frame)
-
-
-Position = Any
-
-
-def _find(source: str | None, frame: int | None, read: Any) -> Any:
-    from types import SimpleNamespace
-
-    from tetrace.game import Game
-
-    context: Any = SimpleNamespace(obj=read.__self__)
-    found = find_position(context, source, frame)
-    vars(found)["game"] = Game(found.stepper)
-    return found
-
-
-def takes_position(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Give `command` the options of a position, and hand it the `position` that they describe."""
-
-    @functools.wraps(command)
-    def run(source: str | None, frame: int | None, read: ReadMovie, **arguments: Any) -> Any:
-        return command(position=_find(source, frame, read), **arguments)
-
-    def added(name: str, annotation: Any) -> inspect.Parameter:
-        kind = inspect.Parameter.KEYWORD_ONLY
-        return inspect.Parameter(name, kind, default=None, annotation=annotation)
-
-    parameters = []
-    for own in inspect.signature(command, eval_str=True).parameters.values():
-        if own.name == "position":
-            parameters += [added("source", PositionSource), added("frame", Frame)]
-        else:
-            parameters.append(own.replace(kind=inspect.Parameter.KEYWORD_ONLY))
-    parameters.append(added("read", ReadMovie))
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return takes_movie(run)

@@ -16,7 +16,6 @@ from tetrace.runtime import playback, saves
 from tetrace.runtime.stepper import Stepper
 
 PIECES_DEALT = 2000  # a new game repeats its pieces to this many, so that one letter is enough
-_HEAD = 4096  # the bytes that tell a saved game from a movie
 
 
 @dataclass(frozen=True)
@@ -74,6 +73,6 @@ def in_movie(movie: Movie, frame: int | None = None) -> Position:
 def is_saved_game(path: PathLike) -> bool:
     """Whether a file is a saved game, and not a movie."""
     with reading(path) as file, error_context(path):
-        head = Source(file).peek_text(_HEAD).lstrip()
+        head = Source(file).head_text.lstrip()
     # An editor may have sorted the keys, which puts the long list of events first.
     return head.startswith("{") and (f'"{saves.KIND}"' in head or '"events"' in head)

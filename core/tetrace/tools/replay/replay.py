@@ -1,6 +1,6 @@
 """Playing a movie to its end, and writing its trace."""
 
-from tetrace.files import PathLike, refuse_overwrite
+from tetrace.files import PathLike, one_job, protect, will_write
 from tetrace.formats.movie import Movie
 from tetrace.formats.movies import read_movie
 from tetrace.formats.trace import write_trace
@@ -8,6 +8,7 @@ from tetrace.game import Game
 from tetrace.runtime import playback
 
 
+@one_job()
 def replay(
     movie: Movie | PathLike, *, extra: int | None = None, trace: PathLike | None = None
 ) -> Game:
@@ -21,8 +22,9 @@ def replay(
     movie = movie if isinstance(movie, Movie) else read_movie(movie)
     if trace is None:
         return Game(playback.play(movie, extra))
+    protect(movie.source)
+    will_write(trace)
     stepper = playback.begin(movie)
-    refuse_overwrite(movie.source, trace)
     buttons = playback.all_buttons(movie, extra)
     chunks = playback.columns(stepper, buttons, movie.source)
     write_trace(trace, movie, playback.column_names(stepper), chunks, frames=len(buttons))
