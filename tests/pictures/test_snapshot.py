@@ -1,5 +1,7 @@
 """`tetrace snapshot`."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -80,12 +82,27 @@ def test_a_gif_runs_at_the_games_speed(movie, tmp_path, every):
     spans=st.lists(st.tuples(st.integers(1, 60), st.integers(1, 9)), min_size=1, max_size=4),
     moments=st.none() | st.lists(st.integers(1, 69)),
     around=st.integers(0, 12),
+    every=st.integers(1, 5),
 )
-def test_the_chosen_frames_are_those_near_a_wanted_one(spans, moments, around):
+def test_the_chosen_frames_are_those_near_a_wanted_one(spans, moments, around, every):
     played, spans = range(1, 70), [range(first, first + length) for first, length in spans]
     wanted = {frame for span in spans for frame in span if moments is None or frame in moments}
     near = [frame for frame in played if any(abs(frame - other) <= around for other in wanted)]
-    assert snapshots._choose(played, spans, moments, around) == near
+    parts = snapshots._thin(snapshots._choose(played, spans, moments, around), every)
+    assert [frame for part in parts for frame in part] == near[::every]
+
+
+@pytest.mark.parametrize("options", ["-o a.gif", "--every 2 -o a.png", "--frame 0- -o a/"])
+def test_too_many_frames_are_refused_cheaply(movie, tmp_path, monkeypatch, options):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "idle.txt").write_text('# {"variant": "nes"}\n.*5000000\n', "utf-8")
+    tetrace.replay(movie)  # a compile takes memory too
+    tracemalloc.start()
+    result = command("snapshot", "idle.txt", "--extra", 0, *options.split())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert result.status == 2 and "frames are over the limit" in result.err
+    assert peak < 8 * 5_000_000  # a list of their numbers takes 40 bytes a frame
 
 
 @pytest.mark.parametrize(

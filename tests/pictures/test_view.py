@@ -11,10 +11,11 @@ import pytest
 from PIL import Image
 
 import tetrace
-from support import ONE_OF_EACH_MACHINE, RECORDED, command, needs, random_buttons, shared
+from support import IDS, ONE_OF_EACH_MACHINE, RECORDED, command, needs, random_buttons, shared
 from tetrace.render.picture import cells
 from tetrace.render.tiles import atlas
 from tetrace.runtime import playback
+from tetrace.tools.viewer.scenes import SceneFinder
 from tetrace.tools.viewer.viewer import view
 
 GAME = RECORDED / "nes-ntsc" / "ntsc-a00-human.csv.xz"
@@ -34,10 +35,12 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Opens a page offline, and fails the test if it errs or asks for any other file."""
-    context, faults = browser.new_context(offline=True), []
+    context = browser.new_context(offline=True, permissions=["clipboard-read", "clipboard-write"])
+    faults = []
 
-    def visit(path, link=""):
+    def visit(path, link="", width=1280):
         page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 740})
         page.on("pageerror", faults.append)
         page.on("console", faults.append)
         page.on("request", lambda ask: ask.url.startswith(path.as_uri()) or faults.append(ask))
@@ -88,7 +91,9 @@ def test_the_page_shows_what_the_engine_played(visit, tmp_path, variant):
         )
         assert readouts(page, "counters") == dict(scene.counters)
         row = {name: column[scene.frame - frames[0]] for name, column in trace.items()}
-        assert {"piece": row["piece"]}.items() <= readouts(page, "state").items() <= row.items()
+        state = readouts(page, "state")
+        assert "piece" in state
+        assert all(row[name] in (value, "") for name, value in state.items())
         assert page.is_visible("#legend") == any(entry.banked for entry in ledger)
         held = page.eval_on_selector_all("#pad .held", "keys => keys.map(key => key.classList[0])")
         assert "".join(held) == row["buttons"]
@@ -147,6 +152,100 @@ def test_the_ledger_the_chart_and_the_slider_jump(visit, recorded):
         "#chart", position={"x": page.locator("#chart").bounding_box()["width"] - 3, "y": 50}
     )
     assert frame_of(page) == 2500
+
+
+def test_the_address_follows_the_frame(visit, recorded):
+    page = visit(recorded, "#1,462")
+    assert frame_of(page) == 1462
+    page.keyboard.press("ArrowRight")
+    assert page.url == f"{recorded.as_uri()}#1463"
+    page.reload()
+    page.wait_for_selector("#page")
+    assert frame_of(page) == 1463
+    page.click("#link")
+    assert page.evaluate("navigator.clipboard.readText()") == page.url
+    for link, frame in [("#2%2C001", 2001), ("#1 500", 1500), ("#17x", 1500), ("#99999", 2500)]:
+        page.goto(recorded.as_uri() + link)
+        page.wait_for_url(f"**#{frame}")
+        assert frame_of(page) == frame
+    # A held key outruns the rate at which a browser lets the address change.
+    page.evaluate("for (let n = 0; n < 400; n++) document.getElementById('previous-frame').click()")
+    page.wait_for_url("**#2100")
+
+
+def test_the_keys_work_after_every_control(visit, recorded):
+    page = visit(recorded)
+    page.click("#frame")
+    page.keyboard.type("1,200\n")
+    page.keyboard.press("ArrowRight")
+    assert frame_of(page) == 1201
+    page.select_option("#speed", "0.1")
+    page.check("#quirks-only")
+    for control in ("#speed", "#quirks-only", "#scrub", "#next-frame", "#link", "#frame"):
+        page.focus(control)
+        for label in ("Pause", "Play"):
+            page.keyboard.press("Space")
+            assert page.text_content("#play") == label, control
+    assert page.is_checked("#quirks-only") and page.input_value("#speed") == "0.1"
+
+
+@pytest.mark.parametrize("width", [360, 1280, 1920])
+def test_a_reason_is_whole_and_a_quirk_is_explained(visit, recorded, width):
+    entry = next(entry for entry in tetrace.replay(GAME).ledger if entry.quirk)
+    (quirk,) = tetrace.quirks(entry.quirk)
+    page = visit(recorded, f"#{entry.frame}", width)
+    shown = page.inner_text("#ledger .why")
+    assert quirk.why in shown and all(source in shown for source in quirk.sources)
+    overflows = "all => all.filter(e => e.scrollWidth > e.clientWidth).map(e => e.textContent)"
+    assert not page.eval_on_selector_all("html, #ledger, .entry span, .why", overflows)
+    ledger, why = (page.locator(name).bounding_box() for name in ("#ledger", ".why"))
+    assert ledger["y"] < why["y"] < ledger["y"] + ledger["height"]
+
+
+def test_a_tally_is_one_row_and_its_banner_hides_nothing(visit, tmp_path):
+    path = RECORDED / "bps-famicom" / "s4r2-lives.csv.xz"
+    view(tetrace.read_movie(path), tmp_path / "a.html")
+    page = visit(tmp_path / "a.html", "#2700")
+    assert page.locator("button.entry").count() == 1397 - 1261 + 3
+    rows = page.locator("button.entry", has_text="tally, in").locator("span:nth-child(2)")
+    assert rows.all_text_contents() == ["+807", "+1,581", "+475"]
+    banner, field = (page.locator(name).bounding_box() for name in ("#banner", "#field"))
+    assert page.text_content("#banner") == "TALLY" and banner["y"] + banner["height"] <= field["y"]
+
+
+def test_a_phone_gets_a_wide_field_and_values_outlast_their_row(visit, tmp_path):
+    path = RECORDED / "new-tetris" / "03-spin-moves.csv.xz"
+    view(tetrace.read_movie(path), tmp_path / "a.html", frames="5000-5100")
+    page = visit(tmp_path / "a.html", width=360)
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.locator("#field").bounding_box()["width"] == 240
+    assert {"next": "SIO", "rows_cleared": "25"}.items() <= readouts(page, "state").items()
+
+
+def test_a_long_ledger_scrolls_from_end_to_end(visit, tmp_path):
+    movie = tetrace.read_movie(RECORDED / "nes-ntsc" / "ntsc-a19-marathon.csv.xz")
+    view(movie, tmp_path / "a.html")
+    page = visit(tmp_path / "a.html")
+    last = f"{tetrace.replay(movie).events[-1].frame:,}"
+    assert last not in page.text_content("#entries")
+    page.wait_for_function(
+        "last => { ledger.scrollTop += 2000; return entries.textContent.includes(last) }", arg=last
+    )
+
+
+@pytest.mark.parametrize("variant", IDS)
+def test_the_reused_scenes_are_those_that_the_machine_makes(variant):
+    game = playback.begin(tetrace.Movie([0], variant))
+    ((history, _),) = game.record(random_buttons(3, 400, allowed=0xF3))
+    changes = {each.row: each for each in SceneFinder(game.machine, game.rules).changes(history)}
+    change = changes[0]
+    for row in range(len(history)):
+        change = changes.get(row, change)
+        if row % 5 == 0:
+            made = game.machine.scene(history[row], game.rules[0])
+            found = replace(change.scene, piece=change.piece, ghost=change.ghost)
+            assert np.array_equal(found.field, made.field)
+            assert replace(found, field=None) == replace(made, field=None)
 
 
 def test_a_users_text_stays_text(visit, tmp_path):

@@ -23,8 +23,8 @@ def test_it_needs_no_file_and_writes_a_picture(tmp_path, monkeypatch):
     assert result.status == 0 and "warning" not in result.err
     for words in "448,576", "bcd-soft-drop: -489", "level-after-clear: +1,020", "464", "Try next":
         assert words in result.out
-    assert [path.name for path in tmp_path.iterdir()] == ["tetrace-tour.png"]
-    with Image.open("tetrace-tour.png") as image:
+    assert [path.name for path in tmp_path.iterdir()] == ["tetrace-demo.png"]
+    with Image.open("tetrace-demo.png") as image:
         assert len(image.getcolors()) > 20
 
 

@@ -29,9 +29,9 @@ def demo(
     save_png(seen.image(), out)
     if as_json:
         quirks = [quirk_json(quirk) for quirk in seen.quirks]
-        output.as_json(report.game_json(seen.game) | {"quirks": quirks, "output": out})
+        output.as_json(report.game_json(seen.game, seen.movie) | {"quirks": quirks, "output": out})
     else:
-        report.print_game(seen.game)
+        report.print_game(seen.game, seen.movie)
         output.say()
         output.say("Five quirks, each played just now", "bold")
         for quirk in seen.quirks:

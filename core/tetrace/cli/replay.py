@@ -6,7 +6,6 @@ import typer
 
 from tetrace.cli import options, output, report
 from tetrace.cli.movie_options import MovieCommand, MovieFile, movie_options
-from tetrace.files import refuse_overwrite
 
 COMMAND_CLASS = MovieCommand
 
@@ -21,11 +20,7 @@ def replay(
     ] = None,
     save: Annotated[
         str | None,
-        typer.Option(
-            metavar="OUT",
-            help="Save the final state to this .json.",
-            callback=options.output_file(),
-        ),
+        typer.Option(metavar="OUT", help="Save the final state to this .json."),
     ] = None,
     ledger: Annotated[bool, typer.Option("--ledger", help="List every change of score.")] = False,
     as_json: options.Json = False,
@@ -34,11 +29,10 @@ def replay(
     from tetrace.tools.replay.replay import replay as replay_movie
 
     movie = movie_options(context).read(file)
-    refuse_overwrite(movie.source, save)
     game = replay_movie(movie, extra=extra, trace=trace)
     if save:
         game.save(save)
     if as_json:
-        output.as_json(report.game_json(game))
+        output.as_json(report.game_json(game, movie))
     else:
-        report.print_game(game, ledger=ledger)
+        report.print_game(game, movie, ledger=ledger)

@@ -58,7 +58,6 @@ def snapshot(
 ) -> None:
     """Draw a movie's frames as a PNG, a contact sheet, a folder of PNGs or a GIF."""
     from tetrace.runtime import playback
-    from tetrace.runtime.stepper import stepper_of
     from tetrace.tools.snapshots import snapshots
 
     movie = movie_options(context).read(file)
@@ -73,7 +72,7 @@ def snapshot(
         columns=columns,
         extra=extra,
     )
-    doubts = playback.doubts(stepper_of(game), chosen[-1])
+    doubts = playback.doubts(game, chosen[-1])
     if as_json:
         facts = {"variant": game.variant.id, "output": out, "form": form}
         output.as_json(facts | {"frames": chosen, "files": files, "warnings": doubts})

@@ -4,7 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from tetrace.engine.parts.ledger import CLEAR_NAMES, Entry
-from tetrace.game import Game
+from tetrace.formats.movie import Movie
+from tetrace.runtime.stepper import Stepper
+from tetrace.tools.replay.worth import worth
+from tetrace.variants import Variant
 
 _ENDINGS = ("top-out", "won", "end")
 
@@ -16,7 +19,7 @@ class GameSummary:
     title: str
     first_frame: int
     last_frame: int
-    seconds: float = 0.0
+    seconds: float | None = None
     score: int = 0
     uncapped_score: int = 0
     banked: int = 0
@@ -26,16 +29,17 @@ class GameSummary:
     max_out_frame: int | None = None
     top_out_frame: int | None = None
     clears: dict[str, int] = field(default_factory=lambda: dict.fromkeys(CLEAR_NAMES[1:], 0))
-    quirks: dict[str, int] = field(default_factory=dict)  # the points gained or lost to each
+    quirks: dict[str, int] = field(default_factory=dict)  # what each was worth, in points
 
-    def add(self, entry: Entry) -> None:
-        """Take one of its events into account."""
+    def add(self, entry: Entry, measured: int) -> None:
+        """Take one of its events into account, with the worth that the ledger does not show."""
         self.score += entry.points
         self.uncapped_score += 0 if entry.quirk == "score-cap" else entry.points
         self.banked += entry.banked
         self.lines, self.level = entry.lines, entry.level
         if entry.quirk:
-            self.quirks[entry.quirk] = self.quirks.get(entry.quirk, 0) + entry.points
+            earned = entry.points + entry.banked + measured  # to empty the bank earns nothing
+            self.quirks[entry.quirk] = self.quirks.get(entry.quirk, 0) + earned
         if entry.kind == "clear":
             name = CLEAR_NAMES[entry.rows] if entry.rows < len(CLEAR_NAMES) else "more"
             self.clears[name] = self.clears.get(name, 0) + 1
@@ -46,9 +50,10 @@ class GameSummary:
             self.top_out_frame = entry.frame if entry.kind == "top-out" else None
 
 
-def summarise(game: Game) -> list[GameSummary]:
-    """The games played so far, in order."""
-    events, rows = game.events, game.variant.machine.rows(game.frame)
+def summarise(movie: Movie, game: Stepper) -> list[GameSummary]:
+    """The games that `movie` has played, in order."""
+    measured = worth(movie, game)
+    events, rows = game.events, game.machine.rows(game.frame)
     starts = Counter(entry.frame for entry in events if entry.kind == "start")
     games: list[GameSummary] = []
     for entry in events:
@@ -57,13 +62,24 @@ def summarise(game: Game) -> list[GameSummary]:
             games.append(GameSummary(entry.reason, entry.frame, rows.stop - 1))
         # What precedes a start on its own frame is the wiping of the last game's score.
         if games and not starts[entry.frame]:
-            games[-1].add(entry)
+            games[-1].add(entry, measured.pop(entry, 0))
     if games:  # some games raise the level later than their last entry
-        games[-1].lines, games[-1].level = game.lines, game.level
+        games[-1].lines, games[-1].level = game.get("lines"), game.get("level")
     for each in games:
         frames = each.last_frame + 1 - max(each.first_frame, rows.start)
-        each.seconds = round(frames / game.variant.frame_rate, 3)
+        each.seconds = real_time(game.variant, frames)
     return games
+
+
+def real_time(variant: Variant, frames: int) -> float | None:
+    """The seconds that these frames last; None in a game whose pace was its computer's."""
+    return round(frames / variant.frame_rate, 3) if variant.has_clock else None
+
+
+def last_input(movie: Movie, game: Stepper) -> int | None:
+    """The last frame with a button held, which is where TASVideos stops the clock."""
+    frames = len(movie.buttons.tobytes().rstrip(b"\0"))
+    return game.machine.row_after(frames) if frames else None
 
 
 def clock(seconds: float) -> str:

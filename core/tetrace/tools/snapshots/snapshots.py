@@ -7,20 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.parts.ledger import CLEAR_NAMES, REASONS, Entry
 from tetrace.errors import TetraceError, TetraceWarning, error_context, quote, require_int, unknown
-from tetrace.files import PathLike, make_folder, names_a_folder
+from tetrace.files import PathLike, make_folder, names_a_folder, one_job, protect, will_write
 from tetrace.formats.movie import MAX_FRAMES, Movie
-from tetrace.game import Game
 from tetrace.render.canvas import check_scale, check_size
 from tetrace.render.picture import draw
 from tetrace.render.saving import save_gif, save_png
 from tetrace.render.sheets import contact_sheet
 from tetrace.runtime import playback
-from tetrace.runtime.stepper import stepper_of
+from tetrace.runtime.stepper import Stepper
 
 PNG, SHEET, FOLDER, GIF = "png", "contact sheet", "folder", "gif"
 MOST_FRAMES = {PNG: 1, SHEET: 500, FOLDER: 20_000, GIF: 100_000}
@@ -36,15 +33,15 @@ class Snapshots(NamedTuple):
     form: str
     frames: list[int]
     files: list[str]
-    game: Game
+    game: Stepper
 
 
-def play(movie: Movie, extra: int | None, *, part: bool) -> tuple[Game, Buttons, range]:
+def play(movie: Movie, extra: int | None, *, part: bool) -> tuple[Stepper, Buttons, range]:
     """The game at the movie's end, the buttons that led there, and the numbers of their frames.
 
     Where only a `part` is wanted, supplied pieces that run out end the movie, with a warning.
     """
-    game = Game(playback.begin(movie))
+    game = playback.begin(movie)
     buttons = playback.all_buttons(movie, extra or 0)
     try:
         with error_context(movie.source):
@@ -55,7 +52,7 @@ def play(movie: Movie, extra: int | None, *, part: bool) -> tuple[Game, Buttons,
         warnings.warn(str(error), TetraceWarning, stacklevel=2)
     else:
         if extra is None:
-            buttons = playback.all_buttons(movie, playback.run_out(stepper_of(game)))
+            buttons = playback.all_buttons(movie, playback.run_out(game))
             game.run(buttons[game.frame :])
     if not game.frame:
         raise TetraceError(f"{movie.source}: it has no frames to show")
@@ -86,7 +83,7 @@ def _names(entry: Entry) -> set[str | None]:
     return {entry.kind, size, entry.quirk, entry.quirk and "quirk"}
 
 
-def _happenings(game: Game, events: Sequence[str]) -> list[Entry]:
+def _happenings(game: Stepper, events: Sequence[str]) -> list[Entry]:
     quirks = sorted({reason.quirk for reason in REASONS.values() if reason.quirk})
     known = [*KINDS, *CLEAR_NAMES[1:], *quirks]
     wanted = {event.strip().lower() for event in events}
@@ -97,20 +94,38 @@ def _happenings(game: Game, events: Sequence[str]) -> list[Entry]:
 
 def _choose(
     played: range, spans: Sequence[range], moments: Sequence[int] | None, around: int
-) -> list[int]:
+) -> list[range]:
     """The frames in `spans`; given `moments`, only those near one that is in a span."""
-    chosen = np.zeros(played.stop, np.bool_)
-    for part in spans:
-        chosen[part.start : part.stop] = True
     if moments is not None:
-        spans = [range(frame, frame + 1) for frame in moments if chosen[frame]]
-    reached = 0
+        inside = [frame for frame in moments if any(frame in part for part in spans)]
+        spans = [range(frame, frame + 1) for frame in inside]
+    chosen, reached = [], played.start
     for part in sorted(spans, key=lambda part: part.start):
-        chosen[reached : max(0, part.start - around)] = False
-        chosen[max(reached, part.start - around) : part.stop + around] = True
-        reached = max(reached, part.stop + around)
-    chosen[reached:] = chosen[: played.start] = False
-    return list(np.flatnonzero(chosen).tolist())
+        chosen.append(
+            range(max(reached, part.start - around), min(part.stop + around, played.stop))
+        )
+        reached = max(reached, chosen[-1].stop)
+    return chosen
+
+
+def _thin(parts: Sequence[range], every: int) -> list[range]:
+    """One frame in `every`, counted through all the parts."""
+    thinned, skip = [], 0
+    for part in parts:
+        thinned.append(part[skip::every])
+        skip = (skip - len(part)) % every
+    return thinned
+
+
+def _form_for(count: int, form: str) -> str:
+    """The form that this many frames take, if they are within its limit."""
+    form = SHEET if form == PNG and count > 1 else form
+    if count > MOST_FRAMES[form]:
+        raise TetraceError(
+            f"{count:,} frames are over the limit of {MOST_FRAMES[form]:,} for a {form}; "
+            "choose fewer with --frame or --every"
+        )
+    return form
 
 
 def _form(out: PathLike) -> str:
@@ -122,6 +137,7 @@ def _form(out: PathLike) -> str:
     return suffix[1:]
 
 
+@one_job()
 def snapshot(
     movie: Movie,
     out: PathLike,
@@ -135,29 +151,27 @@ def snapshot(
     extra: int | None = None,
 ) -> Snapshots:
     """Write a PNG, a contact sheet, a folder of PNGs or a GIF. See `tetrace snapshot --help`."""
-    form = _form(out)
+    form, every = _form(out), require_int("every", every, 1, MAX_FRAMES)
+    protect(movie.source)
+    will_write(out)
+    whole = bool(events) or form == GIF or every > 1  # by default; otherwise the last frame
+    if whole and not frames and not events:
+        with error_context(movie.source):  # before the time that it takes to play them
+            _form_for(len(movie.buttons[::every]), form)
     game, buttons, played = play(movie, extra, part=bool(frames))
-    happenings = _happenings(game, events)
+    happenings = _happenings(game, events) if events else []
     if around is None:
         around = round(game.variant.frame_rate / 2) if events and form == GIF else 0
-    around, every = (
-        require_int("around", around, 0, MAX_FRAMES),
-        require_int("every", every, 1, MAX_FRAMES),
-    )
+    around = require_int("around", around, 0, MAX_FRAMES)
     with error_context(movie.source):
-        default = played if events or form == GIF or every > 1 else played[-1:]
-        spans = [span(text, played) for text in frames] or [default]
+        spans = [span(text, played) for text in frames] or [played if whole else played[-1:]]
         moments = [max(entry.frame, played.start) for entry in happenings] if events else None
-        chosen = _choose(played, spans, moments, around)[::every]
-        if not chosen:
+        parts = _thin(_choose(played, spans, moments, around), every)
+        if not any(parts):
             where = "those frames" if frames else "it"
             raise TetraceError(f"no {' or '.join(events)} happens in {where}")
-        form = SHEET if form == PNG and len(chosen) > 1 else form
-        if len(chosen) > MOST_FRAMES[form]:
-            raise TetraceError(
-                f"{len(chosen):,} frames are over the limit of {MOST_FRAMES[form]:,} for a {form}; "
-                "choose fewer with --frame or --every"
-            )
+        form = _form_for(sum(map(len, parts)), form)
+    chosen = [frame for part in parts for frame in part]
     scale = (2 if form == SHEET else 3) if scale is None else scale
     check_scale(scale)
 
@@ -167,7 +181,7 @@ def snapshot(
         pictures = (draw(scene, 1) for scene in scenes)
         save_gif(pictures, out, game.variant.frame_rate / every, scale=scale)
     elif form == SHEET:
-        one = game.image(scale)
+        one = draw(game.scene(), scale)
         check_size(one.width * len(chosen), one.height)  # before they fill the memory
         images = [draw(scene, scale) for scene in scenes]
         captions = _captions(game, chosen) if events else []
@@ -177,12 +191,13 @@ def snapshot(
             make_folder(out)
             digits = len(str(played[-1]))
             files = [str(Path(out, f"frame-{frame:0{digits}}.png")) for frame in chosen]
+            will_write(*files)
         for file, scene in zip(files, scenes, strict=True):
             save_png(draw(scene, scale), file)
     return Snapshots(form, chosen, files, game)
 
 
-def _captions(game: Game, frames: Sequence[int]) -> list[str]:
+def _captions(game: Stepper, frames: Sequence[int]) -> list[str]:
     entries: dict[int, list[Entry]] = {frame: [] for frame in frames}
     for entry in game.events:
         entries.get(max(entry.frame, game.variant.machine.first_row), []).append(entry)

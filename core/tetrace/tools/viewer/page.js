@@ -1,10 +1,16 @@
 // Shows what the engine recorded. It holds no game rules, and sets all text through textContent.
 
 const TILE = 8;
-const LARGEST_CELL = 32;
+const [USUAL_CELL, LARGEST_CELL] = [16, 32]; // only a narrow window makes a block smaller
+const ROOM_FOR_CONTROLS = 220; // the height of the header and of what is under the stage
+const PAGE_MARGIN = 12;
 const SLOT = { columns: 4, rows: 3 }; // the room for a piece in a box
 const LETTERS = "RLDUTSBA"; // from bit 7 down
-const ROW = 22; // the height of a ledger entry
+const BUTTONS = ["Right", "Left", "Down", "Up", "Start", "Select", "button", "button"];
+const LEDGER_REACH = 150; // entries in the document before and after the one in sight
+const WIDE_READOUT = 19; // characters of name and value that one column of the state holds
+// Browsers let a page rewrite its address only so often: Chromium 200 times in 10 seconds.
+const ADDRESS = { writes: 150, within: 10_000, delay: 250 }; // in milliseconds
 const ROLL_REACH = 7; // frames of buttons shown before and after this one
 const CHART = { left: 72, right: 8, top: 8, bottom: 18 };
 
@@ -17,6 +23,12 @@ function add(parent, tag, text = "") {
   const element = parent.appendChild(document.createElement(tag));
   element.textContent = text;
   return element;
+}
+
+/** A frame as people type or paste it: 10462, 10,462 or 10 462. Otherwise NaN. */
+function readFrame(text) {
+  const digits = text.replace(/(?<=\d)[,._'\s](?=\d{3}(?!\d))/g, "").trim();
+  return /^\d+$/.test(digits) ? Number(digits) : NaN;
 }
 
 /** The index of the last of the rising `frames` that is at or before `frame`, or -1. */
@@ -65,7 +77,7 @@ function stage() {
   });
   const surface = (canvas, { columns, rows }) => {
     Object.assign(canvas, { width: columns * TILE, height: rows * TILE });
-    canvas.style.width = `calc(var(--cell) * ${columns})`;
+    canvas.style.width = `calc(var(--cell) * var(--slot, 1) * ${columns})`;
     return Object.assign(canvas.getContext("2d"), { imageSmoothingEnabled: false });
   };
   const field = surface(byId("field"), game);
@@ -73,22 +85,20 @@ function stage() {
   const hold = surface(add(byId("hold"), "canvas"), SLOT);
   byId("next").hidden = !previews.length;
   byId("hold").hidden = !game.has_hold;
-  byId("boxes").hidden = !previews.length && !game.has_hold;
-  if (previews.length > 1) {
-    // A queue gets a column of its own, and the held piece moves to the field's left.
-    byId("stage").prepend(byId("beside"));
-    byId("stage").append(byId("next"));
-    byId("boxes").hidden = !game.has_hold;
-  }
+  byId("stage").classList.toggle("queue", previews.length > 1);
 
+  // The largest blocks with which the stage fits the window. A whole number of the screen's pixels
+  // to each of a block's keeps them crisp.
   const fit = () => {
     const rows = Math.max(game.rows, previews.length * SLOT.rows);
-    const columns = game.columns + (previews.length > 1 ? SLOT.columns : 0);
-    const room = Math.min((innerHeight - 230) / rows, (innerWidth - 245) / columns);
-    // A whole number of the screen's pixels to each of a block's keeps it crisp.
     const step = TILE / devicePixelRatio;
-    const cell = Math.max(1, Math.floor(clamp(room, TILE, LARGEST_CELL) / step)) * step;
-    document.documentElement.style.setProperty("--cell", `${cell}px`);
+    const tallest = clamp((innerHeight - ROOM_FOR_CONTROLS) / rows, USUAL_CELL, LARGEST_CELL);
+    const { style, clientWidth } = document.documentElement;
+    for (let steps = Math.max(1, Math.floor(tallest / step)); steps >= 1; steps--) {
+      style.setProperty("--cell", `${steps * step}px`);
+      const edges = [...byId("stage").children].map((part) => part.getBoundingClientRect().right);
+      if (Math.max(...edges) <= clientWidth - PAGE_MARGIN) break;
+    }
   };
   addEventListener("resize", fit);
   fit();
@@ -139,12 +149,18 @@ function readouts(id, tracks) {
   const rows = Object.entries(tracks).map(([name, changes]) => {
     const row = add(byId(id), "div");
     add(row, "dt", name);
-    return [add(row, "dd"), track(changes)];
+    const cell = add(row, "dd");
+    // Room for the longest value keeps the page still while it plays.
+    const longest = changes.values.reduce((most, value) => Math.max(most, value.length), 1);
+    cell.style.minWidth = `${longest}ch`;
+    row.classList.toggle("wide", name.length + longest > WIDE_READOUT);
+    return [cell, track(changes)];
   });
   return (frame) => {
     for (const [cell, value] of rows) {
-      cell.textContent = cell.title = value(frame);
-      cell.classList.toggle("changed", frame > game.first && value(frame) !== value(frame - 1));
+      cell.textContent = value(frame) || "–";
+      const changed = frame > game.first && value(frame) !== value(frame - 1);
+      cell.classList.toggle("changed", id === "state" && changed);
     }
   };
 }
@@ -164,6 +180,11 @@ function pad() {
 }
 
 function roll() {
+  BUTTONS.forEach((name, index) => {
+    const key = add(byId("roll-key"), "span");
+    add(key, "b", LETTERS[index]);
+    key.append(` ${name}`);
+  });
   const digits = String(game.last).length;
   const rows = Array.from({ length: 2 * ROLL_REACH + 1 }, (_, index) => {
     const row = add(byId("roll"), "div");
@@ -180,6 +201,9 @@ function roll() {
     });
   };
 }
+
+const MARKS = ["quirk", "warning"];
+const markOf = ({ alarming, quirk }) => (alarming ? "warning" : quirk && "quirk");
 
 function ticks(least, most, wanted) {
   const rough = Math.max(1, (most - least) / wanted);
@@ -212,7 +236,9 @@ function chart() {
     pen.lineTo(across(game.last), height);
     Object.assign(pen, { strokeStyle: colour(name), lineWidth: 1.5 }).stroke();
   };
+  const marked = (name) => game.ledger.filter((entry) => markOf(entry) === name);
   byId("legend").hidden = !game.with_bank;
+  for (const name of MARKS) byId(`${name}-key`).hidden = !marked(name).length;
 
   new ResizeObserver(() => {
     canvas.width = area.clientWidth * devicePixelRatio;
@@ -236,9 +262,9 @@ function chart() {
     pen.lineTo(across(game.last), floor);
     pen.lineTo(CHART.left, floor);
     Object.assign(pen, { fillStyle: `${colour("accent")}28` }).fill();
-    pen.fillStyle = colour("quirk");
-    for (const entry of game.ledger.filter(({ quirk }) => quirk)) {
-      pen.fillRect(across(entry.frame) - 0.5, floor - 3, 1, 6);
+    for (const name of MARKS) {
+      pen.fillStyle = colour(name);
+      for (const { frame } of marked(name)) pen.fillRect(across(frame) - 0.75, floor - 4, 1.5, 8);
     }
     show(now);
   }).observe(area);
@@ -251,72 +277,181 @@ function chart() {
   return show;
 }
 
+/** What a quirk does, why, and how that is known. */
+function explain(parent, { what, why, sources }) {
+  add(parent, "p", what);
+  add(add(parent, "p"), "b", "Why: ").after(why);
+  for (const source of sources) {
+    const line = Object.assign(add(parent, "p", "Source: "), { className: "sources" });
+    const [, address, rest] = source.match(/^(https?:\S+)?(.*)/s);
+    if (address) Object.assign(add(line, "a", address), { href: address, target: "_blank" });
+    line.append(rest);
+  }
+}
+
+function quirks() {
+  for (const [name, quirk] of Object.entries(game.quirks)) {
+    const details = add(byId("quirks"), "details");
+    const summary = add(details, "summary");
+    Object.assign(add(summary, "span", name), { className: "quirk" }).after(`: ${quirk.title}`);
+    explain(details, quirk);
+  }
+  byId("quirk-panel").hidden = !Object.keys(game.quirks).length;
+  return () => {};
+}
+
 let entryFrames = [];
 
 function ledger() {
-  // Only the entries in sight are in the document, so a long ledger costs nothing.
+  // Only the entries near those in sight are in the document, so a long ledger costs nothing.
   const list = byId("ledger");
-  let entries, current;
   const rows = new Map();
+  let entries, current, explained;
   const row = (index) => {
     const { frame, points, score, reason, quirk } = entries[index];
-    const button = Object.assign(add(byId("entries"), "button"), { className: "entry" });
-    button.title = quirk ? `${reason} (${quirk})` : reason;
+    const button = Object.assign(document.createElement("button"), { className: "entry" });
     const signed = points ? (points > 0 ? "+" : "") + commas(points) : "";
-    for (const text of [commas(frame), signed, commas(score), button.title]) add(button, "span", text);
-    button.classList.toggle("quirk", Boolean(quirk));
-    button.style.top = `${index * ROW}px`;
+    const words = quirk ? `${reason} (${quirk})` : reason;
+    for (const text of [commas(frame), signed, commas(score), words]) add(button, "span", text);
+    if (markOf(entries[index])) button.classList.add(markOf(entries[index]));
     button.onclick = () => jump(frame);
     return button;
   };
-  const paint = () => {
-    const from = Math.max(0, Math.floor(list.scrollTop / ROW) - 2);
-    const to = Math.min(entries.length, from + Math.ceil(list.clientHeight / ROW) + 5);
+  const holdAround = (middle) => {
+    const from = Math.max(0, middle - LEDGER_REACH);
+    const to = Math.min(entries.length, middle + LEDGER_REACH);
     for (const [index, button] of rows) {
       if (index < from || index >= to) rows.delete(index) && button.remove();
     }
-    for (let index = from; index < to; index++) {
-      if (!rows.has(index)) rows.set(index, row(index));
-      rows.get(index).classList.toggle("current", entryFrames[index] === entryFrames[current]);
-      rows.get(index).classList.toggle("later", index > current);
+    for (let index = to - 1; index >= from; index--) {
+      if (rows.has(index)) continue;
+      rows.set(index, byId("entries").insertBefore(row(index), rows.get(index + 1) ?? null));
+    }
+  };
+  const paint = () => {
+    for (const why of list.querySelectorAll(".why")) why.remove();
+    const named = new Set();
+    for (const [index, button] of rows) {
+      const { frame, quirk } = entries[index];
+      button.classList.toggle("current", frame === entryFrames[current]);
+      button.classList.toggle("later", index > current);
+      if (frame === explained && game.quirks[quirk] && !named.has(quirk)) {
+        named.add(quirk);
+        const why = Object.assign(document.createElement("div"), { className: "why" });
+        explain(why, game.quirks[quirk]);
+        button.after(why);
+      }
     }
   };
   const show = (frame) => {
+    // A quirk's entry is explained while the page rests on its frame.
     const index = latest(entryFrames, frame);
-    const top = index * ROW - list.scrollTop;
-    if (index !== current && (top < 0 || top + ROW > list.clientHeight)) {
-      list.scrollTop = index * ROW - list.clientHeight / 2;
-    }
-    current = index;
+    const resting = playing === null && entryFrames[index] === frame ? frame : null;
+    if (index === current && resting === explained) return;
+    [current, explained] = [index, resting];
+    holdAround(index);
     paint();
+    reveal();
+  };
+  const reveal = () => {
+    const lit = [...list.querySelectorAll(".current, .why")];
+    const top = lit[0]?.offsetTop ?? 0;
+    const bottom = lit.length ? lit.at(-1).offsetTop + lit.at(-1).offsetHeight : 0;
+    if (top < list.scrollTop || bottom > list.scrollTop + list.clientHeight) {
+      list.scrollTop = Math.min(top, (top + bottom - list.clientHeight) / 2);
+    }
+  };
+  list.onscroll = () => {
+    const inSight = [...rows].filter(([, button]) => button.offsetTop >= list.scrollTop);
+    const first = Math.min(...inSight.map(([index]) => index));
+    const reaches = (by) => rows.has(clamp(first + by, 0, entries.length - 1));
+    if (!inSight.length || (reaches(-LEDGER_REACH / 3) && reaches(LEDGER_REACH / 3))) return;
+    const below = rows.get(first).offsetTop - list.scrollTop;
+    holdAround(first);
+    paint();
+    list.scrollTop = rows.get(first).offsetTop - below;
   };
   const choose = () => {
     entries = game.ledger.filter(({ quirk }) => quirk || !byId("quirks-only").checked);
     entryFrames = entries.map(({ frame }) => frame);
     byId("entries").replaceChildren();
-    byId("entries").style.height = `${entries.length * ROW}px`;
     rows.clear();
     current = undefined;
+  };
+  byId("quirks-only").onchange = () => {
+    choose();
     show(now);
   };
-  list.style.setProperty("--row", `${ROW}px`);
-  list.onscroll = paint;
-  byId("quirks-only").onchange = choose;
   choose();
-  new ResizeObserver(paint).observe(list);
+  new ResizeObserver(() => rows.has(current) && reveal()).observe(list);
   return show;
 }
 
+/** A time as speedrunners write it: 2:53.13. */
+function clock(seconds) {
+  const hundredths = Math.round(100 * seconds);
+  const minutes = Math.floor(hundredths / 6000);
+  const two = (number) => String(number).padStart(2, "0");
+  const start = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes % 60)}`;
+  return `${start}:${two(Math.floor(hundredths / 100) % 60)}.${two(hundredths % 100)}`;
+}
+
 function position() {
-  for (const id of ["scrub", "frame"]) Object.assign(byId(id), { min: game.first, max: game.last });
+  Object.assign(byId("scrub"), { min: game.first, max: game.last });
   byId("scrub").oninput = () => jump(byId("scrub").valueAsNumber);
-  byId("frame").onfocus = () => pause();
-  byId("frame").onchange = () => jump(byId("frame").valueAsNumber);
+  const box = byId("frame");
+  box.onfocus = () => {
+    pause();
+    box.select();
+  };
+  box.onchange = () => jump(readFrame(box.value));
+  box.onkeydown = ({ key }) => {
+    if (key === "Escape") box.value = now;
+    if (key === "Enter" || key === "Escape") box.blur(); // the keys step again
+  };
+  byId("time").hidden = !game.has_clock;
   return (frame) => {
-    byId("scrub").value = byId("frame").value = frame;
-    const hundredths = Math.round((100 * (frame - game.first_row + 1)) / game.frame_rate);
-    const seconds = ((hundredths % 6000) / 100).toFixed(2).padStart(5, "0");
-    byId("time").textContent = `${Math.floor(hundredths / 6000)}:${seconds}`;
+    byId("scrub").value = box.value = frame;
+    byId("time").textContent = clock((frame - game.first_row + 1) / game.frame_rate);
+  };
+}
+
+/** The page's address names the frame, as in game.html#10462, so a reload or a link opens on it. */
+function address() {
+  const link = byId("link");
+  const label = link.textContent;
+  let [pending, recent] = [null, []];
+  const write = () => {
+    if (location.hash === `#${now}`) return;
+    recent.push(performance.now());
+    try {
+      history.replaceState(null, "", `#${now}`);
+    } catch {
+      writeSoon();
+    }
+  };
+  const writeSoon = () => {
+    pending ??= setTimeout(() => {
+      pending = null;
+      write();
+    }, ADDRESS.delay);
+  };
+  link.onclick = async (event) => {
+    event.preventDefault();
+    write();
+    try {
+      await navigator.clipboard.writeText(link.href);
+      link.textContent = "Copied";
+    } catch {
+      prompt("The address of this frame:", link.href);
+    }
+  };
+  return (frame) => {
+    link.href = `#${frame}`;
+    link.textContent = label;
+    recent = recent.filter((time) => performance.now() - time < ADDRESS.within);
+    if (playing === null && recent.length < ADDRESS.writes) write();
+    else writeSoon();
   };
 }
 
@@ -341,7 +476,7 @@ function jump(frame) {
 }
 
 function playOrPause() {
-  if (playing !== null) return pause();
+  if (playing !== null) return jump(now);
   let exact = now === game.last ? game.first : now;
   let before;
   const tick = (time) => {
@@ -350,7 +485,7 @@ function playOrPause() {
     exact += seconds * game.frame_rate * byId("speed").value;
     before = time;
     show(Math.floor(exact));
-    if (now === game.last) pause();
+    if (now === game.last) jump(now);
     else playing = requestAnimationFrame(tick);
   };
   byId("play").textContent = "Pause";
@@ -376,6 +511,7 @@ const KEYS = {
   "-": () => changeSpeed(-1),
   "+": () => changeSpeed(1),
   "=": () => changeSpeed(1),
+  q: () => byId("quirks-only").click(),
   Home: () => jump(game.first),
   End: () => jump(game.last),
 };
@@ -384,17 +520,27 @@ byId("previous-frame").onclick = KEYS.ArrowLeft;
 byId("next-frame").onclick = KEYS.ArrowRight;
 byId("previous-piece").onclick = KEYS["Shift+ArrowLeft"];
 byId("next-piece").onclick = KEYS["Shift+ArrowRight"];
+
+/** Whether the control that has the focus needs this key for itself. */
+function keeps({ key, target }) {
+  if (target === byId("frame")) return key !== " " || typing();
+  return key === " " && target.matches?.("summary:focus-visible");
+}
+const typing = () => byId("frame").value !== String(now);
+
 addEventListener("keydown", (event) => {
   const action = (event.shiftKey && KEYS[`Shift+${event.key}`]) || KEYS[event.key];
-  const taken = event.key === " " ? "#quirks-only, summary, select" : "#frame";
-  if (!action || event.ctrlKey || event.metaKey || event.target.matches?.(taken)) return;
+  if (!action || event.ctrlKey || event.metaKey || keeps(event)) return;
   if (event.altKey && event.key.startsWith("Arrow")) return; // the browser's Back and Forward
   event.preventDefault();
+  if (event.key === " ") event.target.blur?.(); // or its release would press that control too
   action();
 });
 
-// A link such as game.html#10462 opens on that frame.
-const followLink = () => jump(Number.parseInt(location.hash.slice(1), 10));
+function followLink() {
+  const text = location.hash.slice(1).replace(/%2C|%20/gi, ",");
+  jump(readFrame(text));
+}
 addEventListener("hashchange", followLink);
 
 document.title = `${game.name} - tetrace`;
@@ -406,13 +552,15 @@ byId("comments").querySelector("pre").textContent = game.comments.join("\n");
 byId("status").hidden = true;
 byId("page").hidden = false;
 const parts = [
-  stage(),
   readouts("counters", game.counters),
   readouts("state", game.state),
   pad(),
+  stage(), // it takes the room that those leave
   roll(),
   chart(),
   ledger(),
+  quirks(),
   position(),
+  address(),
 ];
 followLink();
