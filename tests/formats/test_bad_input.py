@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tetrace.cli import main
+from tetrace.engine.parts import buttons_text
 from tetrace.errors import TetraceError
-from tetrace.formats import movie, source
+from tetrace.formats import source
 from tetrace.formats.movies import read_movie
 
 TOP = '# {"variant": "nes-ntsc", "start": "power-on"}\n'
@@ -93,7 +94,7 @@ def test_the_limits_on_frames_and_size(read, saved, monkeypatch):
     struct.pack_into("<I", archive, archive.rfind(b"PK\x01\x02") + 24, 3 << 30)
     with pytest.raises(TetraceError, match="unpacks to 3,221,225,472 bytes"):
         read(bytes(archive))
-    monkeypatch.setattr(movie, "MAX_FRAMES", 1)
+    monkeypatch.setattr(buttons_text, "MAX_FRAMES", 1)
     for content in (FM2 + "|0|........|||\n" * 2, "frame,buttons\n0,\n1,\n", VBM + bytes(8)):
         with pytest.raises(TetraceError, match="limit of 1 frames"):
             read(content)

@@ -1,4 +1,5 @@
 import json
+import re
 import struct
 import zipfile
 from dataclasses import replace
@@ -13,7 +14,7 @@ from support import shared
 from tetrace.cli import main
 from tetrace.engine.parts.buttons import SPELLINGS
 from tetrace.errors import TetraceError, TetraceWarning
-from tetrace.formats.movie import NO_MENUS, Movie
+from tetrace.formats.movie import Movie
 from tetrace.formats.movies import read_movie, write_movie
 
 FM2 = "version 3\nromChecksum base64:Ww5XFVjIx5aTe5avRpVhxg==\n"
@@ -228,7 +229,8 @@ def test_a_game_boy_movie_needs_its_first_frame_and_pieces(read, tmp_path):
     assert read(vbm([0], cartridge=b"\x0b\x89\xb5")).variant == "gb-1.0"
     write_movie(read(content), tmp_path / "a.bk2")
     for movie in (read(content), read_movie(tmp_path / "a.bk2")):
-        assert (movie.variant, movie.obstacle) == ("gb-1.1", NO_MENUS)
+        assert movie.variant == "gb-1.1"
+        assert re.search("not that of VisualBoyAdvance.*--first-frame", movie.obstacle)
     with pytest.raises(TetraceError, match="give the pieces"):
         read(content, first_frame=2)
     movie = read(content, first_frame=2, pieces="ZOTLJSI", level=9)
@@ -262,6 +264,6 @@ def test_the_command(saved, tmp_path, capsys):
     assert "[red]<b>\\x1b[2J" in capsys.readouterr().out
     assert main(["convert", str(tmp_path / "a.bk2"), str(tmp_path / "a.csv"), "--json"]) == 0
     printed = capsys.readouterr()
-    assert (json.loads(printed.out)["offset"], "unconfirmed" in printed.err) == (1, True)
+    assert (json.loads(printed.out)["offset"], printed.err) == (1, "")
     assert main(["convert", source, str(tmp_path / "a.mmo")]) == 2
     assert "a.mmo: name it .fm2" in capsys.readouterr().err

@@ -24,7 +24,7 @@ def convert(
     out_offset: Annotated[
         int | None,
         typer.Option(
-            metavar="N", help="Rows to drop from OUT's start. Unconfirmed default: 1 for bk2."
+            metavar="N", help="Rows to drop from OUT's start. Default: its emulator's offset."
         ),
     ] = None,
     as_json: Json = False,
@@ -34,21 +34,23 @@ def convert(
 
     movie = movie_options(context).read(file)
     refuse_overwrite(movie.source, out)
-    write_movie(movie, out, offset=out_offset)
+    frames = write_movie(movie, out, offset=out_offset)
     if as_json:
         output.as_json(
             {
                 "output": out,
                 "format": movie.format,
                 "variant": movie.variant,
-                "frames": len(movie.buttons),
+                "frames": frames,
                 "offset": movie.offset,
                 "authors": movie.authors,
                 "comments": movie.comments,
                 "identity": dict(movie.identity),
+                "emulator": movie.emulator or None,
+                "warnings": movie.doubts,
             }
         )
     else:
         game = movie.variant or movie.identity.get("title") or "an unnamed game"
         credit = f" by {', '.join(movie.authors)}" if movie.authors else ""
-        output.say(f"Wrote {out}: {len(movie.buttons):,} frames of {game}{credit}")
+        output.say(f"Wrote {out}: {frames:,} frames of {game}{credit}")

@@ -38,7 +38,7 @@ def fumen(
     with error_context(movie.source):
         next(playback.scenes(game, buttons, [frame]))  # plays up to that frame
         code = to_fumen(Game(game), comment)
-    for doubt in playback.doubts(game):
+    for doubt in game.doubts():
         output.warn(doubt)
     if as_json:
         output.as_json({"variant": game.variant.id, "frame": frame, "fumen": code})

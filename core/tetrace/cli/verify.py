@@ -21,6 +21,7 @@ def _json(path: str, verdict: "Verdict") -> dict[str, Any]:
         "mismatch": mismatch and mismatch._asdict(),
         "warning": warning and {"frame": warning.frame, "reason": warning.reason},
         "overrun": verdict.overrun,
+        "crash": verdict.crash,
     }
 
 
@@ -29,8 +30,8 @@ def _print(path: str, verdict: "Verdict") -> None:
         output.say(f"DIFFERS  {path}: {verdict.mismatch}", "red")
     else:
         agreed = f"{verdict.frames:,} frames, {len(verdict.columns)} columns"
-        if verdict.overrun is not None:
-            agreed += f", up to the recorded overrun on frame {verdict.overrun}"
+        if verdict.crash is not None:
+            agreed += f", up to the crash on frame {verdict.crash}"
         output.say(f"ok       {path}: {agreed}")
     if verdict.warning:
         output.say(f"         warning: frame {verdict.warning.frame}: {verdict.warning.reason}")

@@ -4,25 +4,34 @@ import json
 import re
 import zipfile
 from collections.abc import Mapping
-from typing import IO
+from contextlib import suppress
+from typing import IO, Any
 
+from tetrace.checks import require
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, START, UP, A, B
 from tetrace.errors import TetraceError, quote
+from tetrace.files import parse_json
 from tetrace.formats import inputlog
 from tetrace.formats.archive import Archive
-from tetrace.formats.inputlog import OTHER_PAD, RESET
+from tetrace.formats.inputlog import OTHER_PAD, POWER, RESET
 from tetrace.formats.movie import Movie
 
-LOG = "Input Log.txt"
+BIZHAWK = "BizHawk"
+LOG, SYNC = "Input Log.txt", "SyncSettings.json"
 PAD = {
     **{"Up": UP, "Down": DOWN, "Left": LEFT, "Right": RIGHT},
     **{"Start": START, "Select": SELECT, "B": B, "A": A},
 }
 _GAME_BOYS = ("GB", "GBC", "SGB")
+# The header's lines that say how the console was emulated.
+_SYNC_KEYS = ("Platform", "Core", "emuVersion", "BoardName", "IsCGBMode")
+_REGION_OVERRIDES = {1: "NTSC", 2: "PAL", 3: "Dendy"}  # NesHawk's; 0 is the cartridge's own
 _AXIS = re.compile(r" *-?\d+,")
 _MOST_CONTROLS = 512
-_NES_KEY = "#Power|Reset|#" + "".join(f"P1 {name}|" for name in PAD)
+_NES_KEY = "#Reset|Power|#" + "".join(f"P1 {name}|" for name in PAD)
 _GB_KEY = "#" + "".join(f"{name}|" for name in PAD) + "Power|"
+_NES_ROWS = ("|..|{}|\r\n", "|r.|{}|\r\n", "|.P|{}|\r\n")
+_GB_ROWS = ("|{}.|\r\n", "|{}P|\r\n", "|{}P|\r\n")
 _NES_SYNC = {
     "$type": "BizHawk.Emulation.Cores.Nintendo.NES.NES+NESSyncSettings, BizHawk.Emulation.Cores",
     "Controls": {"NesLeftPort": "ControllerNES", "NesRightPort": "UnpluggedNES"},
@@ -42,8 +51,11 @@ def read(archive: Archive) -> Movie:
         codes = inputlog.read_rows(source, rows, lambda row: _row(row, controls))
     platform = header.get("platform", "").upper()
     digest = header.get("sha1", "")
+    sync = {key: header.get(key.lower(), "") for key in _SYNC_KEYS}
+    sync[SYNC] = " ".join(archive.lines(SYNC)).strip()
     return inputlog.emulator_movie(
         "bk2",
+        f"{BIZHAWK} {sync['Core']}".strip(),
         codes,
         identity={
             "platform": "GB" if platform in _GAME_BOYS else platform,
@@ -51,16 +63,29 @@ def read(archive: Archive) -> Movie:
             # Some versions keep an imported movie's MD5 under the other key.
             "md5": inputlog.checksum(header.get("md5", digest), 32),
             "sha1": inputlog.checksum(digest.removeprefix("SHA1:"), 40),
-            "region": _region(header) if platform == "NES" else "",
+            "region": _region(header, sync) if platform == "NES" else "",
         },
         authors=[value for key, value in pairs if key == "author"],
         comments=[line.strip() for line in archive.lines("Comments.txt")],
         obstacle=_obstacle(header),
         rerecords=header.get("rerecordcount", ""),
+        sync=sync,
     )
 
 
-def _region(header: Mapping[str, str]) -> str:
+def core_settings(sync: Mapping[str, str]) -> dict[str, Any]:
+    """The core's settings in a movie's `sync`; none if they are absent or damaged."""
+    with suppress(TetraceError):
+        whole = require(SYNC, parse_json(sync.get(SYNC, "")), dict)
+        return dict(require(SYNC, whole.get("o"), dict))
+    return {}
+
+
+def _region(header: Mapping[str, str], sync: Mapping[str, str]) -> str:
+    override = core_settings(sync).get("RegionOverride")
+    for number, region in _REGION_OVERRIDES.items():
+        if override in (number, region):
+            return region
     if "pal" not in header:  # not every version writes the key, so its absence says nothing
         return ""
     return "PAL" if inputlog.is_set(header, "PAL") else "NTSC"
@@ -87,7 +112,7 @@ def _controls(log_key: str) -> list[list[int]]:
 def _code(name: str) -> int:
     name = name.title().removeprefix("P1 ")
     if name in ("Power", "Reset"):
-        return RESET
+        return POWER if name == "Power" else RESET
     return OTHER_PAD if re.match(r"P\d ", name) else PAD.get(name, 0)
 
 
@@ -108,38 +133,52 @@ def _row(row: str, controls: list[list[int]]) -> int:
     return code | (OTHER_PAD if marks[at:].strip(". ") else 0)
 
 
-def write(movie: Movie, file: IO[bytes]) -> None:
-    """A bk2 for the NesHawk or the Gambatte core. Equal movies give equal files."""
-    identity = movie.identity
-    if identity.get("platform") not in ("NES", "GB"):
+def _sync_for(movie: Movie) -> dict[str, str]:
+    """The movie's own core and settings if it is BizHawk's; else NesHawk's or Gambatte's."""
+    platform = movie.identity.get("platform")
+    if platform not in ("NES", "GB"):
         raise TetraceError("a bk2 is written only for NES and Game Boy movies; write a .csv")
-    nes = identity["platform"] == "NES"
+    if "Platform" in movie.sync:
+        return dict(movie.sync)
+    if platform == "GB":
+        return {"Platform": platform, "Core": "Gambatte"}
+    return {"Platform": platform, "Core": "NesHawk", SYNC: json.dumps({"o": _NES_SYNC})}
+
+
+def emulator_for(movie: Movie) -> str:
+    """The emulator and core that `write` makes this movie for."""
+    return f"{BIZHAWK} {_sync_for(movie).get('Core', '')}".strip()
+
+
+def write(movie: Movie, file: IO[bytes]) -> None:
+    """A bk2. Equal movies give equal files."""
+    identity, sync = movie.identity, _sync_for(movie)
     header = {
         "MovieVersion": "BizHawk v2.0.0",
         "Author": ", ".join(movie.authors),
-        "Platform": identity["platform"],
         "GameName": identity.get("title"),
         "SHA1": identity.get("sha1", "").upper(),
         "MD5": identity.get("md5"),
-        "Core": "NesHawk" if nes else "Gambatte",
+        **{key: sync.get(key) for key in _SYNC_KEYS},
         "PAL": "1" if identity.get("region") == "PAL" else "",
         "rerecordCount": str(movie.rerecords),
     }
     members = {
         "Header.txt": [f"{key} {value}" for key, value in header.items() if value],
-        "Comments.txt": [line for comment in movie.comments for line in comment.splitlines()],
+        "Comments.txt": inputlog.comment_lines(movie),
         "Subtitles.txt": [],
-        **({"SyncSettings.json": [json.dumps({"o": _NES_SYNC})]} if nes else {}),
+        **({SYNC: [sync[SYNC]]} if SYNC in sync else {}),
     }
-    key, row = (_NES_KEY, "|..|{}|\r\n") if nes else (_GB_KEY, "|{}.|\r\n")
+    key, rows = (_NES_KEY, _NES_ROWS) if identity["platform"] == "NES" else (_GB_KEY, _GB_ROWS)
+    if key == _GB_KEY and sync.get("Core", "").lower() != "gambatte":
+        key = "#" + "".join(f"P1 {name}|" for name in (*PAD, "Power"))
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, lines in members.items():
             with archive.open(_dateless(name), "w") as member:
                 member.write("".join(inputlog.one_line(line) + "\r\n" for line in lines).encode())
         with archive.open(_dateless(LOG), "w") as log:
             log.write(f"[Input]\r\nLogKey:{key}\r\n".encode())
-            for rows in inputlog.write_rows(movie.buttons, row, "UDLRSsBA", list(PAD.values())):
-                log.write(rows)
+            log.writelines(inputlog.write_rows(movie, rows, "UDLRSsBA", list(PAD.values())))
             log.write(b"[/Input]\r\n")
 
 

@@ -10,17 +10,21 @@ from typing import IO
 import numpy as np
 
 from tetrace.engine.parts.buttons import LETTERS
+from tetrace.engine.parts.buttons_text import check_length
 from tetrace.errors import TetraceError, quote
 from tetrace.formats import inputlog
 from tetrace.formats.inputlog import OTHER_PAD, RESET, Codes
-from tetrace.formats.movie import Movie, check_length
+from tetrace.formats.movie import Movie
 from tetrace.formats.source import Source
 from tetrace.text import decode
 
+FCEUX, NEW_PPU = "FCEUX", "FCEUX (new PPU)"
+_SYNC_KEYS = ("NewPPU", "RAMInitOption", "RAMInitSeed")
 _BITS = tuple(0x80 >> i for i in range(8))
-_RESET_COMMANDS = 1 | 2  # the reset button, the power switch
+_COMMANDS = 1 | 2  # the reset button and the power switch: times RESET, they are the flags
 _NOTHING, _PAD, _ZAPPER = "0", "1", "2"
 _RECORD_BYTES = {_NOTHING: 0, _PAD: 1, _ZAPPER: 12}
+_ROWS = ("|0|{}|||\n", "|1|{}|||\n", "|2|{}|||\n")
 _LOG = re.compile(rb"[\r\n]\|")  # where the header ends
 _MAX_BINARY = 64 << 20  # of the log; the editor's data after it is never read
 
@@ -63,6 +67,7 @@ def read(source: Source) -> Movie:
     credits = [re.fullmatch(r"author(?:\s+(.*))?", text, re.IGNORECASE) for text in comments]
     return inputlog.emulator_movie(
         "fm2",
+        NEW_PPU if inputlog.is_set(header, "NewPPU") else FCEUX,
         codes,
         identity={
             "platform": "NES",
@@ -75,6 +80,9 @@ def read(source: Source) -> Movie:
         comments=[text for text, credit in zip(comments, credits, strict=True) if not credit],
         obstacle=_obstacle(header),
         rerecords=header.get("rerecordcount", ""),
+        sync={
+            key: header[key.lower()] for key in _SYNC_KEYS if header.get(key.lower(), "0") != "0"
+        },
     )
 
 
@@ -122,7 +130,7 @@ def _row(row: str, has_pad: bool) -> int:
     columns = row.split("|", 7)
     if len(columns) < 3 or not re.fullmatch("[0-9]{0,9}", commands := columns[1].strip()):
         raise TetraceError(f"the row {quote(row)} is cut off, or not like |0|RLDUTSBA|||")
-    code = RESET if int(commands or 0) & _RESET_COMMANDS else 0
+    code = (int(commands or 0) & _COMMANDS) * RESET
     if has_pad:
         pad = columns[2]
         if len(pad) != len(_BITS) and (pad or len(columns) == 3):
@@ -146,14 +154,18 @@ def _binary_log(log: memoryview, header: Mapping[str, str]) -> Codes:
     count = len(data) // size
     check_length(count)
     records = np.frombuffer(data, np.uint8, count * size).reshape(count, size)
-    codes = np.zeros(count, np.uint16)
-    codes[(records[:, 0] & _RESET_COMMANDS) != 0] = RESET
+    codes = (records[:, 0] & _COMMANDS).astype(np.uint16) * np.uint16(RESET)
     for number, port in enumerate(ports):
         if port == _PAD and number == 0:
             codes |= records[:, 1]
         elif port == _PAD:
             codes[records[:, 1 + sum(sizes[:number])] != 0] |= OTHER_PAD
     return codes
+
+
+def emulator_for(movie: Movie) -> str:
+    """The emulator that `write` makes this movie for."""
+    return NEW_PPU if movie.emulator == NEW_PPU else FCEUX
 
 
 def write(movie: Movie, file: IO[bytes]) -> None:
@@ -163,6 +175,7 @@ def write(movie: Movie, file: IO[bytes]) -> None:
         raise TetraceError("an fm2 holds only NES movies; write a .bk2 or a .csv")
     guid = uuid.UUID(bytes=hashlib.sha256(movie.buttons.tobytes()).digest()[:16])
     md5 = bytes.fromhex(inputlog.checksum(identity.get("md5", ""), 32))
+    sync = {"NewPPU": "0", **movie.sync}
     lines = [
         "version 3",
         "emuVersion 20605",
@@ -171,12 +184,13 @@ def write(movie: Movie, file: IO[bytes]) -> None:
         f"romFilename {identity.get('title', '')}",
         f"romChecksum base64:{base64.b64encode(md5 or bytes(16)).decode()}",
         # FCEUX has no key for a SHA-1, and passes over one that it does not know.
-        *([f"romSHA1 {identity['sha1']}"] if not md5 and "sha1" in identity else []),
+        *([f"romSHA1 {identity['sha1']}"] if "sha1" in identity else []),
         f"guid {str(guid).upper()}",
-        *("fourscore 0", "microphone 0", "port0 1", "port1 0", "port2 0", "FDS 0", "NewPPU 0"),
+        *("fourscore 0", "microphone 0", "port0 1", "port1 0", "port2 0", "FDS 0"),
+        *(f"{key} {sync[key]}" for key in _SYNC_KEYS if key in sync),
         *(f"comment author {author}" for author in movie.authors),
-        *(f"comment {line}" for comment in movie.comments for line in comment.splitlines()),
+        *(f"comment {line}" for line in inputlog.comment_lines(movie)),
         *([] if len(movie.buttons) else ["length 0"]),
     ]
     file.write("".join(inputlog.one_line(line) + "\n" for line in lines).encode())
-    file.writelines(inputlog.write_rows(movie.buttons, "|0|{}|||\n", LETTERS, _BITS))
+    file.writelines(inputlog.write_rows(movie, _ROWS, LETTERS, _BITS))

@@ -88,6 +88,11 @@ def piece_at(cells: Iterable[tuple[int, int]]) -> Piece | None:
     return next((piece for piece in pieces if piece.cells == wanted), None)
 
 
+def is_fumen(text: str) -> bool:
+    """Whether `text` holds a fumen code, perhaps in a link."""
+    return re.search("[vmd]11[05](@|%40)", text, re.IGNORECASE) is not None
+
+
 def read_fumen(text: str, page: int = 1) -> Page:
     """One page, counted from 1, of a fumen code or link. Its `board` can start a game."""
     pages = decode(text)

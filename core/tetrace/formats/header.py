@@ -1,86 +1,86 @@
-"""A trace's first line: `# ` and a JSON object that says how its game starts."""
+"""A trace's header: what its keys say of a movie, and the keys for a movie."""
 
-import csv
-import json
+import difflib
+import logging
 import os
 import re
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-import numpy as np
-
 from tetrace import variants
 from tetrace.checks import require
 from tetrace.engine.contract.machine import POWER_ON
-from tetrace.errors import TetraceError, TetraceWarning, quote
-from tetrace.files import parse_json
-from tetrace.formats import table
-from tetrace.formats.movie import NO_MENUS, Movie
+from tetrace.errors import TetraceError, quote
+from tetrace.formats.header_line import FORMAT, Header
+from tetrace.formats.movie import (
+    GIVE_START,
+    NO_MENUS,
+    Movie,
+    doubted,
+    is_earlier,
+    under,
+    variant_of,
+    warn,
+)
 
-FORMAT = 1
-_SAMPLE = 1000  # characters
-_OPENING = re.compile(r'[\s",;]*#\s*\{')
-_CURLY_QUOTES = str.maketrans("\u201c\u201d\u201e", '"""')
-_LOST_QUOTES = re.compile(r"^(?!true|false|null)([A-Za-z_][\w-]*)(?=:|\]|$)")
-
-
-def is_header(line: str) -> bool:
-    """Whether `line` is meant as a header, even if a spreadsheet has quoted it."""
-    return _OPENING.match(line) is not None
-
-
-def parse(line: str) -> dict[str, Any]:
-    """The header's object, with its keys in lower case."""
-    try:
-        header = _json(line)
-    except TetraceError as error:
-        try:
-            header = _json(_from_spreadsheet(line))
-        except (TetraceError, csv.Error):
-            raise TetraceError(f"the header is {error}") from None
-    header = {key.lower(): value for key, value in header.items()}
-    if (version := header.get("format", FORMAT)) != FORMAT:
-        raise TetraceError(
-            f"trace format {quote(version)} is not known: this tetrace reads format {FORMAT}"
-        )
-    return header
-
-
-def _json(line: str) -> dict[str, Any]:
-    return dict(parse_json(line[line.find("{") : line.rfind("}") + 1 or None]))
+FIRST_ROW = "First row"  # not a key of a file, whose keys are lowered: the first row's number
+_KINDS: dict[str, tuple[Any, str]] = {
+    **dict.fromkeys(("set", "identity", "timing"), (dict, "an object")),
+    **dict.fromkeys(("sync", "commands"), (dict[str, str], "an object of texts")),
+    **dict.fromkeys(("authors", "comments", "doubts"), (list[str] | str, "a list of texts")),
+    **dict.fromkeys(("obstacle", "emulator", "blank_lines"), (str, "text")),
+    "variant": (str, "a variant's id"),
+    "start": (dict, f'"{POWER_ON}" or an object'),
+    "rerecords": (int, "a number"),
+}
+_READ = (*_KINDS, "format", "revision", "rules", "frames", "pieces", FIRST_ROW)
+_SWITCHES = ("game_genie", "boot", "frame_length")  # recordings give these outside `set`
+# What recordings say of how they were made and of what was measured. None of it is input.
+_DESCRIPTIVE = (
+    *("description", "program_sha1", "movie", "movie_frames", "edited", "setup"),
+    *("final_statistics", "crash", "jitter", "finish", "first_overrun_frame", "overrun_frames"),
+)
+_OF_START = ("level", "seed", "score", "lines", "board")
+_MOST_KEYS_NAMED = 10
 
 
-def _from_spreadsheet(line: str) -> str:
-    """The line as it was before a spreadsheet split it at its commas and saved it as cells."""
-    line = line.translate(_CURLY_QUOTES)
-    cells = next(csv.reader([line], delimiter=table.delimiter_of(line[:_SAMPLE])))
-    # A cell that began with a quotation mark has lost that pair.
-    return ",".join(_LOST_QUOTES.sub(r'"\1"', cell) for cell in cells)
-
-
-def _get(header: Mapping[str, Any], key: str, kind: type, words: str) -> Any:
+def _get(header: Header, key: str) -> Any:
+    """The value of a key, checked; None if it is absent."""
     value = header.get(key)
-    return kind() if value is None else require(f"the header's '{key}'", value, kind, words)
+    return None if value is None else require(f"the header's '{key}'", value, *_KINDS[key])
 
 
-def _texts(header: Mapping[str, Any], key: str) -> tuple[str, ...]:
-    value = require(f"the header's '{key}'", header.get(key) or [], list[str] | str)
+def _texts(header: Header, key: str) -> tuple[str, ...]:
+    value = _get(header, key) or ()
     return (value,) if isinstance(value, str) else tuple(value)
 
 
-def _start(header: Mapping[str, Any]) -> str | dict[str, Any]:
+def _start(header: Header) -> str | dict[str, Any]:
     start = header.get("start")
     if isinstance(start, str) and re.fullmatch("power[-_ ]?on", start.strip().lower()):
         return POWER_ON
-    return dict(_get(header, "start", dict, f'"{POWER_ON}" or an object'))
+    return dict(_get(header, "start") or {})
 
 
-def named_variant(header: Mapping[str, Any], source: str) -> str | None:
+def _commands(header: Header, movie: Movie) -> dict[int, str]:
+    """The header numbers them as the rows are, and a movie from 0."""
+    commands = {}
+    for row, command in (_get(header, "commands") or {}).items():
+        if not re.fullmatch("[0-9]{1,9}", row):
+            raise TetraceError(f"the header's 'commands' must have rows as keys, not {quote(row)}")
+        index = int(row) - (header.get(FIRST_ROW) or 0)
+        if 0 <= index < len(movie.buttons):
+            commands[index] = command.lower()
+        else:
+            warn(movie.source, f"the header has a command for row {row}, but there is no such row")
+    return commands
+
+
+def _named_variant(header: Header, source: str) -> str | None:
     """The header's variant. A file of rules is looked for beside the trace first."""
-    name: str = _get(header, "variant", str, "a variant's id").strip()
+    name: str = (_get(header, "variant") or "").strip()
     if name.lower().endswith(".toml"):
         folder = Path(source).parent
         # A trace that was sent along with its rules still names its author's folders.
@@ -89,35 +89,69 @@ def named_variant(header: Mapping[str, Any], source: str) -> str | None:
     return name or None
 
 
-def apply(header: Mapping[str, Any], movie: Movie, variant: str | None) -> Movie:
-    """`movie` with all that `header` says, to be played under `variant` if one is given."""
-    named = named_variant(header, movie.source)
-    settings = _get(header, "set", dict, "an object")
-    identity = _get(header, "identity", dict, "an object")
-    supplies: tuple[str, ...] = ()
-    if chosen := variant or named:
-        rules = variants.find(chosen)
-        supplies = tuple(rules.machine.supplies)
-        if named and _is_same(named, rules):
-            _check_rules(header, variants.find(chosen, settings), movie.source)
-        elif named:
-            warn(movie.source, f"made for {quote(named)}, but played under {rules.id}")
-    start = _start(header)
-    for key in ("level", "seed", "board"):
-        if key in header and key not in start:
-            warn(movie.source, f"the header's '{key}' has no effect there: put it inside 'start'")
-    return replace(
+def apply(header: Header, movie: Movie, wanted: variants.Variant | None) -> Movie:
+    """`movie` with all that `header` says, to be played under `wanted` if that is given."""
+    switches = {key: header[key] for key in _SWITCHES if header.get(key) is not None}
+    movie = replace(
         movie,
-        variant=chosen,
-        start=start,
-        settings=settings,
-        supplied={name: header[name] for name in (*supplies, "pieces") if name in header},
+        start=_start(header),
+        settings=switches | (_get(header, "set") or {}),
         authors=_texts(header, "authors"),
         comments=_texts(header, "comments"),
-        rerecords=_get(header, "rerecords", int, "a number"),
-        obstacle=_get(header, "obstacle", str, "text") or None,
-        identity={key: str(value) for key, value in identity.items()},
+        doubts=tuple(dict.fromkeys([*_texts(header, "doubts"), *movie.doubts])),
+        rerecords=_get(header, "rerecords") or 0,
+        obstacle=_get(header, "obstacle") or None,
+        identity={key: str(value) for key, value in (_get(header, "identity") or {}).items()},
+        emulator=_get(header, "emulator") or "",
+        sync=_get(header, "sync") or {},
+        commands=_commands(header, movie),
+        timing=_get(header, "timing"),
     )
+    movie = _with_variant(header, movie, wanted)
+    machine = variant_of(movie).machine if movie.variant else None
+    lists = ["pieces", *(machine.supplies if machine else ())]
+    supplied = {name: header[name] for name in lists if name in header}
+    if machine and not wanted and header.get(FIRST_ROW) not in (None, machine.first_row):
+        warn(
+            movie.source,
+            f"its frames count from {header[FIRST_ROW]}, but those of {movie.variant} from "
+            f"{machine.first_row}; its first row is played as the first frame",
+        )
+    if _lacks_boot(movie) and "rules" in header:
+        # Release 1.0.0 wrote the emulator's rows here, and they are not the game's frames.
+        movie = replace(
+            movie, obstacle=f"it does not say how its Game Boy starts ('boot'){GIVE_START}"
+        )
+    return _with_stray_keys(header, replace(movie, supplied=supplied))
+
+
+def _lacks_boot(movie: Movie) -> bool:
+    if not movie.variant or movie.start != POWER_ON or movie.obstacle or "boot" in movie.settings:
+        return False
+    return "boot" in variant_of(movie).machine.schema
+
+
+def _with_variant(header: Header, movie: Movie, wanted: variants.Variant | None) -> Movie:
+    named = _named_variant(header, movie.source)
+    if named is None:
+        return under(movie, wanted) if wanted else movie
+    if wanted and not _is_same(named, wanted):
+        movie = under(replace(movie, identity={}), wanted)
+        return doubted(movie, f"made for {quote(named)}, but played under {wanted.id}")
+    if wanted and is_earlier(wanted):
+        return under(movie, wanted)  # asked for by its revision
+    stored = variants.as_stored(
+        wanted.reference if wanted else named,
+        movie.settings,
+        revision=header.get("revision"),
+        digest=header.get("rules"),
+    )
+    movie = under(movie, stored.variant)
+    if stored.note and not stored.found:
+        return doubted(movie, stored.note)
+    if stored.note:
+        warn(movie.source, stored.note)
+    return movie
 
 
 def _is_same(name: str, rules: variants.Variant) -> bool:
@@ -127,43 +161,61 @@ def _is_same(name: str, rules: variants.Variant) -> bool:
         return False
 
 
-def _check_rules(header: Mapping[str, Any], rules: variants.Variant, source: str) -> None:
-    if header.get("revision", rules.revision) != rules.revision:
-        doubt = f"revision {quote(header['revision'])} of {rules.id}, not {rules.revision}"
-    elif header.get("rules", rules.digest) != rules.digest:
-        doubt = f"other rules of {rules.id} (digest {quote(header['rules'])}, not {rules.digest})"
-    else:
-        return
-    warn(source, f"made under {doubt}; it may play differently now")
+def _with_stray_keys(header: Header, movie: Movie) -> Movie:
+    """Name each key that has no effect. One that was surely meant to have some is a doubt."""
+    switches: list[str] = []
+    if movie.variant:
+        rules = variant_of(movie)
+        switches = [*rules.machine.schema, *rules.definition.presets]
+    known = (*_READ, *_SWITCHES, *_DESCRIPTIVE, *movie.supplied)
+    start = movie.start if isinstance(movie.start, Mapping) else {}
+    stray = [key for key in header if key not in known and start.get(key, ...) != header[key]]
+    if len(stray) > _MOST_KEYS_NAMED:
+        movie = doubted(movie, f"{len(stray):,} keys of the header have no effect")
+    for key in stray[:_MOST_KEYS_NAMED]:
+        if hint := _hint(key, switches):
+            movie = doubted(movie, f"the header's {quote(key)} has no effect there: {hint}")
+        else:
+            note = "note: %s: the header's %s is not known, and is passed over"
+            logging.getLogger("tetrace").info(note, movie.source, quote(key))
+    return movie
 
 
-def warn(source: str, doubt: str) -> None:
-    """Tell the user of a doubt about a file."""
-    warnings.warn(f"{source}: {doubt}", TetraceWarning, stacklevel=3)
+def _hint(key: str, switches: list[str]) -> str | None:
+    if key in _OF_START:
+        return "put it inside 'start'"
+    if key in switches:
+        return "put it inside 'set'"
+    if key in ("settings", "options", "switches"):
+        return "the variant's switches go in 'set'"
+    near = difflib.get_close_matches(key[:60], [*_READ, *_SWITCHES, *_OF_START, *switches], 1, 0.75)
+    return f"did you mean '{near[0]}'?" if near else None
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return dict(value)
-    raise TetraceError(f"{quote(value)} cannot be written in a trace's header")
-
-
-def spell(movie: Movie, frames: int | None) -> str:
-    """The header line for `movie`."""
+def describe(movie: Movie, frames: int | None) -> dict[str, Any]:
+    """The header for `movie`."""
     header: dict[str, Any] = {"format": FORMAT, "variant": None}
+    if _lacks_boot(movie):
+        default = variant_of(movie).machine.schema["boot"].default
+        movie = replace(movie, settings={"boot": default, **movie.settings})
+    first_row = 0
     if movie.variant is not None:
-        rules = variants.find(movie.variant, movie.settings)
+        rules = variant_of(movie)
+        first_row = rules.machine.first_row
         header |= {"variant": rules.reference, "revision": rules.revision, "rules": rules.digest}
     header |= {"start": movie.start} | ({} if frames is None else {"frames": frames})
+    commands = sorted(movie.commands.items())
     optional = {
         "set": movie.settings,
+        "commands": {str(first_row + index): command for index, command in commands},
+        "timing": movie.timing,
         "authors": movie.authors,
         "comments": movie.comments,
         "rerecords": movie.rerecords,
-        "identity": movie.identity if movie.variant is None else None,
+        "identity": movie.identity,
+        "emulator": movie.emulator,
+        "sync": movie.sync,
         "obstacle": None if movie.obstacle == NO_MENUS else movie.obstacle,
+        "doubts": movie.doubts,
     }
-    header |= {key: value for key, value in optional.items() if value}
-    return f"# {json.dumps(header | dict(movie.supplied), default=_plain)}\n"
+    return header | {key: value for key, value in optional.items() if value} | dict(movie.supplied)

@@ -10,15 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tetrace.engine.contract.machine import POWER_ON
-from tetrace.engine.parts.buttons import Buttons
+from tetrace.engine.parts.buttons_text import check_length
 from tetrace.errors import TetraceError, quote
-from tetrace.formats.movie import Movie, check_length
+from tetrace.formats.movie import COMMANDS, NO_MENUS, Movie
 from tetrace.formats.source import Lines, Source
 from tetrace.text import Memo
 
-RESET, OTHER_PAD, NO_FRAME = 0x100, 0x200, 0x400
+RESET, POWER, OTHER_PAD, NO_FRAME = 0x100, 0x200, 0x400, 0x800
+MAX_COMMANDS = 100_000
 MAX_HEADER_LINES = 100_000
 MAX_HEADER = 16 << 20
+# What an emulator has no key for travels in comments.
+_DOUBT, _OBSTACLE = "tetrace doubt: ", "tetrace obstacle: "
 _ROWS_A_WRITE = 1 << 16
 
 Codes = NDArray[np.uint16]
@@ -98,31 +101,53 @@ def checksum(text: str, digits: int) -> str:
 
 def emulator_movie(
     format: str,
+    emulator: str,
     codes: Codes,
+    *,
     identity: Mapping[str, str],
-    authors: Iterable[str] = (),
-    comments: Iterable[str] = (),
-    obstacle: str | None = None,
+    authors: Iterable[str],
+    comments: Sequence[str],
+    obstacle: str | None,
     rerecords: str = "",
+    sync: Mapping[str, str] | None = None,
+    doubts: Iterable[str] = (),
 ) -> Movie:
     """The movie of an emulator's rows, with its game not yet looked up."""
     check_length(len(codes))
-    resets = np.flatnonzero(codes[1:] & RESET)  # one on row 0 belongs to the boot
-    if obstacle is None and len(resets):
-        obstacle = f"it resets the console on row {resets[0] + 1:,}, which is not modelled"
+    rows = np.flatnonzero(codes[1:] & (RESET | POWER)) + 1  # one on row 0 belongs to the boot
+    if len(rows) > MAX_COMMANDS:
+        raise TetraceError(f"it resets the console more often than the limit of {MAX_COMMANDS:,}")
     if (codes & OTHER_PAD).any():
         identity = {**identity, "pads": "more than one"}
+
+    def noted(prefix: str) -> list[str]:
+        return [text.removeprefix(prefix) for text in comments if text.startswith(prefix)]
+
     return Movie(
         buttons=codes.astype(np.uint8),
         variant=None,
         start=POWER_ON,
         authors=tuple(filter(None, authors)),
-        comments=tuple(filter(None, comments)),
-        obstacle=obstacle,
+        comments=tuple(
+            text for text in comments if text and not text.startswith((_DOUBT, _OBSTACLE))
+        ),
+        obstacle=obstacle or next(iter(noted(_OBSTACLE)), None),
         identity={key: value for key, value in identity.items() if value},
         format=format,
         rerecords=int(rerecords) if re.fullmatch("[0-9]{1,18}", rerecords) else 0,
+        commands={row: "power" if codes[row] & POWER else "reset" for row in rows.tolist()},
+        emulator=emulator,
+        sync={key: value for key, value in (sync or {}).items() if value},
+        doubts=(*noted(_DOUBT), *doubts),
     )
+
+
+def comment_lines(movie: Movie) -> list[str]:
+    """The movie's comments, with what must not be lost though the file has no key for it."""
+    lines = [line for comment in movie.comments for line in comment.splitlines()]
+    if movie.obstacle not in (None, NO_MENUS):
+        lines.append(f"{_OBSTACLE}{movie.obstacle}")
+    return lines + [_DOUBT + doubt for doubt in movie.doubts]
 
 
 def one_line(text: str) -> str:
@@ -130,12 +155,18 @@ def one_line(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 
 
-def write_rows(buttons: Buttons, row: str, letters: str, bits: Sequence[int]) -> Iterator[bytes]:
-    """The rows of a log: `row` with the pad's column in place of `{}`."""
-    columns = (
+def write_rows(
+    movie: Movie, rows: tuple[str, str, str], letters: str, bits: Sequence[int]
+) -> Iterator[bytes]:
+    """The rows of a log. `rows` are those with no command, Reset and Power; `{}` is the pad."""
+    columns = [
         "".join(letter if keys & bit else "." for letter, bit in zip(letters, bits, strict=True))
         for keys in range(256)
-    )
-    table = np.array([row.format(column).encode() for column in columns])
-    for at in range(0, len(buttons), _ROWS_A_WRITE):
-        yield table[buttons[at : at + _ROWS_A_WRITE]].tobytes()
+    ]
+    table = np.array([[row.format(column).encode() for column in columns] for row in rows])
+    kinds = np.zeros(len(movie.buttons), np.uint8)
+    for index, command in movie.commands.items():
+        kinds[index] = 1 + COMMANDS.index(command)
+    for at in range(0, len(kinds), _ROWS_A_WRITE):
+        span = slice(at, at + _ROWS_A_WRITE)
+        yield table[kinds[span], movie.buttons[span]].tobytes()

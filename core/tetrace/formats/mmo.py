@@ -1,17 +1,20 @@
 """Mesen movies. Written from the emulator's source: no real file was at hand to check it."""
 
 import itertools
+import re
 from collections.abc import Mapping
 
 from tetrace.errors import TetraceError, quote
 from tetrace.formats import inputlog
 from tetrace.formats.archive import Archive
 from tetrace.formats.bk2 import PAD
-from tetrace.formats.inputlog import OTHER_PAD, RESET
+from tetrace.formats.inputlog import OTHER_PAD, POWER, RESET
 from tetrace.formats.movie import Movie
 
 LOG, SETTINGS = "Input.txt", "GameSettings.txt"
+MESEN_1, MESEN_2 = "Mesen 0.9", "Mesen 2"
 _BITS = tuple(PAD.values())
+_EXTRA_LINES = re.compile("(nes.ppu)?extrascanlines(before|after)nmi")
 _PLATFORMS = {"NES": "NES", "FAMICOM": "NES", "GAMEBOY": "GB"}
 _REGIONS = {"NTSC": "NTSC", "NTSCJAPAN": "NTSC", "PAL": "PAL", "DENDY": "Dendy"}
 
@@ -26,8 +29,10 @@ def read(archive: Archive) -> Movie:
     console = settings.get("emu.consoletype", settings.get("consoletype", "NES")).upper()
     region = settings.get("nes.region", settings.get("region", "")).upper()
     platform = _PLATFORMS.get(console, console)
+    is_early = settings.get("movieformatversion", "1") == "1"
     return inputlog.emulator_movie(
-        "mmo" if settings.get("movieformatversion", "1") == "1" else "mmo2",
+        "mmo" if is_early else "mmo2",
+        MESEN_1 if is_early else MESEN_2,
         codes,
         identity={
             "platform": platform,
@@ -38,16 +43,21 @@ def read(archive: Archive) -> Movie:
         authors=[value for key, value in inputlog.pairs(credits) if key == "author"],
         comments=info[info.index("Description") + 1 :] if "Description" in info else [],
         obstacle=_obstacle(archive, settings),
+        doubts=[
+            f"its console is overclocked ({key}), which is not modelled"
+            for key, value in settings.items()
+            if _EXTRA_LINES.fullmatch(key) and value != "0"
+        ],
     )
 
 
 def _obstacle(archive: Archive, settings: Mapping[str, str]) -> str | None:
-    if "SaveState.mss" in archive:
-        return "it starts from a savestate (SaveState.mss), not from a plain power-on"
     if "cheat" in settings:
         return f"it uses a cheat ({quote(settings['cheat'])}), so its game is not the stock one"
     if settings.get("patchfile") or "PatchData.dat" in archive:
         return "it uses a patch (PatchFile), so its game is not the stock one"
+    if "SaveState.mss" in archive:
+        return "it starts from a savestate (SaveState.mss), not from a plain power-on"
     return None
 
 
@@ -57,5 +67,5 @@ def _row(row: str) -> int:
     pads = "".join(devices).replace(":", "")
     if not devices or len(devices[0]) < len(_BITS):
         raise TetraceError(f"the row {quote(row)} is cut off, or not like |..|UDLRSsBA")
-    code = inputlog.pad_keys(pads, _BITS) | (RESET if console.strip(".") else 0)
+    code = inputlog.pad_keys(pads, _BITS) | inputlog.pad_keys(console, (RESET, POWER))
     return code | (OTHER_PAD if pads[len(_BITS) :].strip(".") else 0)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from tetrace import variants
 from tetrace.errors import TetraceError, quote
-from tetrace.formats.header import warn
-from tetrace.formats.movie import Movie
+from tetrace.formats.movie import Movie, doubted, variant_of
+from tetrace.formats.starts import is_of_the_start
 
 _CHECKSUMS = ("md5", "sha1", "checksum")
 
@@ -41,46 +41,55 @@ def _region(rules: variants.Variant) -> str:
     return "PAL" if rules.program.get("pal") else "NTSC"
 
 
-def recognise(movie: Movie, variant: str | None) -> Movie:
-    """`movie` with its variant: the one asked for, else the one that the file names or matches."""
+def recognise(movie: Movie, asked: bool) -> Movie:
+    """`movie` with the variant of its checksum, unless it has one: `asked` for, or its file's."""
     identity = movie.identity
     found = _identify(identity)
-    name = variant or movie.variant
-    rules = variants.find(name) if name else found
-    if rules is None:
+    if movie.variant is None and found:
+        movie = replace(movie, variant=found.reference)
+    if movie.variant is None:
         return movie
+    rules = variant_of(movie)
     platform = identity.get("platform")
     if platform not in (None, rules.program.get("platform")):
         raise TetraceError(
             f"a movie for the platform {quote(platform)} cannot be played under {rules.id}, "
             f"which is {'for ' + rules.program['platform'] if rules.program else 'for another'}"
         )
-    obstacle = movie.obstacle
-    region = identity.get("region", _region(rules))
     if found and found.reference != rules.reference:
-        warn(movie.source, f"its checksum is that of {found.id}, but it is played under {rules.id}")
+        movie = doubted(
+            movie, f"its checksum is that of {found.id}, but it is played under {rules.id}"
+        )
     elif not found and any(key in identity for key in _CHECKSUMS):
-        warn(movie.source, f"its checksum is not that of {rules.id}, which it is played under")
-    elif region != _region(rules):
-        doubt = f"it was made with {region} timing (palFlag), but {rules.id} is {_region(rules)}"
-        if variant:
-            warn(movie.source, doubt)
-        else:
-            obstacle = obstacle or f"{doubt}, and that mix is not modelled"
-    return replace(movie, variant=rules.reference, obstacle=obstacle)
+        movie = doubted(movie, f"its checksum is not that of {rules.id}, which it is played under")
+    elif not found and platform:
+        movie = doubted(movie, f"it has no checksum to show that it is of {rules.id}", aloud=False)
+    region = identity.get("region", _region(rules))
+    if region == _region(rules) or (found and found.reference != rules.reference):
+        return movie
+    doubt = f"it was made with {region} timing (palFlag), but {rules.id} is {_region(rules)}"
+    if asked or doubt in movie.doubts:
+        return doubted(movie, doubt)
+    if is_of_the_start(movie):
+        return replace(movie, obstacle=f"{doubt}, and that mix is not modelled")
+    return movie
 
 
 def identity(movie: Movie) -> Mapping[str, str]:
-    """What an emulator's file should say of `movie`'s program."""
+    """What an emulator's file should say of `movie`'s program. A checksum that it has is kept."""
     if movie.variant is None:
         return movie.identity
-    rules = variants.find(movie.variant)
+    rules, found = variant_of(movie), _identify(movie.identity)
     program = rules.program
+    own = {key: movie.identity[key] for key in ("md5", "sha1") if key in movie.identity}
+    # The last SHA-1 is that of the whole file, which is what BizHawk computes.
+    usual = {"md5": program.get("md5"), "sha1": [None, *program.get("sha1", ())][-1]}
+    if found:
+        own = usual | (own if found.program == program else {})
     facts = {
         "platform": program.get("platform"),
         "title": movie.identity.get("title") or program.get("title") or "Tetris",
-        "md5": program.get("md5"),
-        "sha1": next(iter(program.get("sha1", ())), None),
+        **(own or usual),
         "region": _region(rules),
     }
     return {key: value for key, value in facts.items() if value}

@@ -57,12 +57,13 @@ class Source:
         self._skipped = 0
         self.stream = io.BufferedReader(_Limited(file), HEAD)
         self.head = self.stream.peek(HEAD)
+        self.is_long = len(self.head) == HEAD  # more may follow the head
         self.ends_in_mid_line = False  # known once `lines` has given the last line
 
     @cached_property
     def _encoding(self) -> str:
         # The head of a longer file may end in the middle of a character.
-        return encoding_of(self.head.rstrip(_NOT_ASCII) if len(self.head) == HEAD else self.head)
+        return encoding_of(self.head.rstrip(_NOT_ASCII) if self.is_long else self.head)
 
     @property
     def head_text(self) -> str:

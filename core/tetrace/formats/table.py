@@ -1,6 +1,7 @@
 """A trace's lines as a table, as a program, an editor or a spreadsheet saves it."""
 
 import csv
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -9,6 +10,9 @@ from tetrace.errors import TetraceError, quote
 
 MOVIE_COLUMNS = ("frame", "buttons")
 MOST_COLUMNS = 1000
+MOST_LINES_ABOVE = 1000  # titles, notes and blank rows above the column names
+# Blank, a chat's code fence, or a comment. A spreadsheet's error, such as #REF!, is no comment.
+NO_ROW = re.compile(r'[\s",;|]*+(?:$|```|#(?!N/A|[A-Z/0]+[!?]|#+[,;\t]))')
 _DELIMITERS = ",;\t|"
 _BOTH_NAMES = re.compile(r"\b(frame|buttons)\b.{1,9999}?\b(frame|buttons)\b", re.IGNORECASE)
 _LONGEST_NAMES = 1 << 16
@@ -37,8 +41,25 @@ def read_cells(lines: Sequence[str], delimiter: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
 
 
-def layout_of(line: str) -> Layout | None:
-    """The layout, if `line` names a trace's columns."""
+def find_names(lines: Sequence[str]) -> tuple[int, Layout] | None:
+    """The index of the line that names a trace's columns, and its layout, if there is one."""
+    for at, line in enumerate(itertools.islice(lines, MOST_LINES_ABOVE)):
+        layout = _layout_of(line)
+        # numpy writes the names as a comment, but a comment may also just mention them.
+        if layout and (not line.lstrip().startswith("#") or _heads_rows(layout, lines[at + 1 :])):
+            return at, layout
+    return None
+
+
+def _heads_rows(layout: Layout, below: Sequence[str]) -> bool:
+    row = next(itertools.filterfalse(NO_ROW.match, below), "")
+    cells = next(read_cells([row[:_LONGEST_NAMES]], layout.delimiter))[
+        layout.names.index("frame") :
+    ]
+    return bool(cells) and whole_number(cells[0].strip()) is not None
+
+
+def _layout_of(line: str) -> Layout | None:
     span = _BOTH_NAMES.search(line, 0, _LONGEST_NAMES) if "buttons" in line.lower() else None
     if not span:
         return None

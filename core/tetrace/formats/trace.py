@@ -6,29 +6,28 @@ A trace cut down to `frame,buttons` is the native movie.
 import gzip
 import itertools
 import lzma
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from tetrace.engine.parts.buttons import SPELLINGS
+from tetrace.engine.parts.buttons_text import check_length, parse_cell
 from tetrace.errors import TetraceError, error_context, quote
 from tetrace.files import PathLike, reading, writing
-from tetrace.formats import header as headers
-from tetrace.formats import table
-from tetrace.formats.movie import Movie, check_length
+from tetrace.formats import header, header_line, table
+from tetrace.formats.header_line import Header
+from tetrace.formats.movie import Movie, doubted
 from tetrace.formats.source import Source, unpacked
 from tetrace.formats.table import MOVIE_COLUMNS as MOVIE_COLUMNS
-from tetrace.formats.typed import frame_keys
 from tetrace.text import Memo
 
-_MOST_LINES_ABOVE = 1000  # titles, notes and blank rows above the column names
 _ROWS_A_CHUNK = 8192
 _PADDING = ' \t\xa0"'
-# Blank, a chat's code fence, or a comment. A spreadsheet's error, such as #REF!, is no comment.
-_NO_ROW = re.compile(r'[\s",;|]*+(?:$|```|#(?!N/A|[A-Z/0]+[!?]|#+[,;\t]))')
+_KEYS = {spelling: keys for keys, spelling in enumerate(SPELLINGS)}
 
 
 class Chunk(dict[str, Sequence[str]]):
@@ -40,37 +39,29 @@ class Chunk(dict[str, Sequence[str]]):
 class Trace:
     """An open trace: its `header`, its `columns`, and its rows, which `chunks` gives once."""
 
-    def __init__(self, source: Source, name: str) -> None:
-        self.name = name
-        self.header: dict[str, Any] = {}
+    def __init__(self, source: Source) -> None:
         self.first_frame: int | None = None  # the first row's number, once it has been read
         self._source = source
-        self._lists = source.lines()
         self._frames = 0
-        self._buttons = Memo(lambda cell: SPELLINGS[frame_keys(cell)])
-        self._layout = self._read_top()
+        self._buttons = Memo(lambda cell: SPELLINGS[parse_cell(cell)])
+        lists = source.lines()
+        top: list[str] = []
+        while len(top) <= table.MOST_LINES_ABOVE and (more := next(lists, None)):
+            top += more[1]
+        if not (found := table.find_names(top)):
+            raise TetraceError("not a trace: no line names the columns 'frame' and 'buttons'")
+        at, self._layout = found
+        with error_context(f"line {at + 1}"):
+            table.check_names(self._layout.names)
         self.columns = [name for name in self._layout.names if name]
-
-    def _read_top(self) -> table.Layout:
-        above: list[tuple[int, str]] = []
-        for first, lines in self._lists:
-            for number, line in zip(range(first, _MOST_LINES_ABOVE), lines, strict=False):
-                if headers.is_header(line):
-                    above.append((number, line))
-                elif layout := table.layout_of(line):
-                    for at, text in above:
-                        with error_context(f"line {at}"):
-                            if self.header:
-                                raise TetraceError("a second header")
-                            self.header = headers.parse(text)
-                    with error_context(f"line {number}"):
-                        table.check_names(layout.names)
-                    rest = (number + 1, lines[number + 1 - first :])
-                    self._lists = itertools.chain([rest], self._lists)
-                    return layout
-            if first + len(lines) >= _MOST_LINES_ABOVE:
-                break
-        raise TetraceError("not a trace: no line names the columns 'frame' and 'buttons'")
+        # The header may also stand between the names and the first row.
+        end = next((i for i in range(at + 1, len(top)) if _is_row(top[i])), len(top))
+        self.notes = [(i + 1, line) for i, line in enumerate(top[:end]) if i != at]
+        self.header = header_line.parse(
+            note for note in self.notes if header_line.is_header(note[1])
+        )
+        source.skip(end - at - 1)
+        self._lists = itertools.chain([(end + 1, top[end:])], lists)
 
     def chunks(self, columns: Sequence[str] | None = None) -> Iterator[Chunk]:
         """The rows, a few thousand at a time, in all columns or in those named.
@@ -78,27 +69,26 @@ class Trace:
         `frame` and `buttons` are always there, checked, and spelled as the recordings spell them.
         """
         names = self.columns if columns is None else dict.fromkeys([*MOVIE_COLUMNS, *columns])
-        with error_context(self.name):
-            for number, lines in self._lists:
-                chunk = self._chunk(lines, number, names)
-                if chunk.lines:
-                    chunk["frame"] = self._numbered(chunk)
-                    chunk["buttons"] = self._buttons.each(chunk["buttons"], chunk.lines)
-                    yield chunk
-            if not self._frames and self.header.get("frames") != 0:
-                raise TetraceError("no rows follow the column names: the file is cut off or empty")
-        stated = self.header.get("frames", self._frames)
-        if stated != self._frames:
-            headers.warn(
-                self.name, f"the header says {quote(stated)} frames, but {self._frames} follow"
-            )
+        for number, lines in self._lists:
+            chunk = self._chunk(lines, number, names)
+            if chunk.lines:
+                chunk["frame"] = self._numbered(chunk)
+                chunk["buttons"] = self._buttons.each(chunk["buttons"], chunk.lines)
+                yield chunk
+        if not self._frames and self.header.get("frames") != 0:
+            raise TetraceError("no rows follow the column names: the file is cut off or empty")
 
     def _chunk(self, lines: list[str], first: int, names: Iterable[str]) -> Chunk:
         chunk = Chunk()
         chunk.lines = range(first, first + len(lines))
-        if any(no_rows := list(map(_NO_ROW.match, lines))):
+        if any(no_rows := list(map(table.NO_ROW.match, lines))):
             chunk.lines = [at for at, no_row in enumerate(no_rows, first) if not no_row]
             self._source.skip(len(lines) - len(chunk.lines))
+            for at, line in itertools.compress(enumerate(lines, first), no_rows):
+                if header_line.is_header(line):
+                    raise TetraceError(
+                        f"line {at}: a header among the rows: a file holds one game, and its header goes first"
+                    )
             lines = [lines[at - first] for at in chunk.lines]
         rows = table.read_rows(lines, chunk.lines, self._layout, self._source.ends_in_mid_line)
         for name in names:
@@ -128,13 +118,28 @@ class Trace:
         return wanted
 
 
+def _is_row(line: str) -> bool:
+    return not table.NO_ROW.match(line) and not header_line.is_header(line)
+
+
+def read(source: Source, name: str) -> tuple[Movie, Header]:
+    """The buttons in a trace, and its header."""
+    trace, keys = Trace(source), bytearray()
+    for chunk in trace.chunks(()):
+        keys.extend(map(_KEYS.__getitem__, chunk["buttons"]))
+    movie = Movie(np.frombuffer(keys, np.uint8), None, source=name, format="trace")
+    if (stated := trace.header.get("frames", len(keys))) != len(keys):
+        movie = doubted(movie, f"the header says {quote(stated)} frames, but {len(keys)} follow")
+    if not trace.header:
+        movie = header_line.with_lookalikes(movie, trace.notes)
+    return movie, {**trace.header, header.FIRST_ROW: trace.first_frame}
+
+
 @contextmanager
 def open_trace(path: PathLike) -> Iterator[Trace]:
     """The trace in a file, plain or packed. Errors from reading it name the file."""
-    with reading(path) as file:
-        with error_context(path):
-            trace = Trace(unpacked(file), str(path))
-        yield trace
+    with reading(path) as file, error_context(path):
+        yield Trace(unpacked(file))
 
 
 def _packing(path: PathLike, file: IO[bytes]) -> AbstractContextManager[Any]:
@@ -155,7 +160,7 @@ def write_trace(
     frames: int | None = None,
 ) -> None:
     """Write `movie`'s header and the rows in `chunks`, packed if `path` ends in .xz or .gz."""
-    top = headers.spell(movie, frames) + ",".join(columns) + "\n"
+    top = header_line.spell(header.describe(movie, frames)) + ",".join(columns) + "\n"
     with writing(path) as file, _packing(path, file) as out:
         out.write(top.encode())
         for chunk in chunks:
@@ -163,11 +168,11 @@ def write_trace(
             out.write("\n".join([*rows, ""]).encode())
 
 
-def movie_chunks(movie: Movie, first_row: int) -> Iterator[dict[str, list[str]]]:
-    """The `frame` and `buttons` cells of a movie."""
+def movie_chunks(movie: Movie, rows: range) -> Iterator[dict[str, list[str]]]:
+    """The `frame` and `buttons` cells of a movie whose frames have the numbers `rows`."""
     for at in range(0, len(movie.buttons), _ROWS_A_CHUNK):
         keys = movie.buttons[at : at + _ROWS_A_CHUNK].tobytes()
         yield {
-            "frame": list(map(str, range(first_row + at, first_row + at + len(keys)))),
+            "frame": list(map(str, rows[at : at + len(keys)])),
             "buttons": list(map(SPELLINGS.__getitem__, keys)),
         }

@@ -1,52 +1,22 @@
-"""Buttons as people type them: `L*3 . A (D .)*20`."""
+"""Files of typed buttons, with a trace's header line if they are to name their game."""
 
+import io
 import re
-from collections.abc import Iterable
 from itertools import groupby
 
-import numpy as np
+from tetrace.engine.parts.buttons import SPELLINGS, Buttons
+from tetrace.engine.parts.buttons_text import parse_buttons as parse_buttons
+from tetrace.engine.parts.buttons_text import parse_lines
+from tetrace.errors import TetraceError, unknown
+from tetrace.formats import header_line
+from tetrace.formats.header_line import Header
+from tetrace.formats.movie import Movie, doubted
+from tetrace.formats.source import Source
 
-from tetrace.engine.parts.buttons import LETTERS, SPELLINGS, Button, Buttons, to_keys
-from tetrace.errors import TetraceError, quote
-from tetrace.formats.movie import MAX_FRAMES, check_length
-from tetrace.text import Memo
-
-_NAMES = {name: int(button) for name, button in Button.__members__.items()} | {"NONE": 0}
-_WORD = re.compile(r"\(|\)[^\s,;()]*|[^\s,;()]+")
-_REPEAT = re.compile("([^*xX\u00d7]*)(?:[*xX\u00d7]([0-9][0-9_]*))?")
-_TIGHTEN = re.compile(r" ?([*+]) ?")
-_DEEPEST = 16
-
-Word = tuple[int | None, int]  # keys, or None for a closing bracket; and the repeat count
-
-
-def frame_keys(text: str) -> int:
-    """One frame's byte, from letters or names in any case: `LA`, `left+a`, or `.` for none."""
-    keys = 0
-    for word in re.split(r"[\s+,;|]+", text.upper()):
-        letters = re.sub("[-._]", "", word)
-        if word in _NAMES:
-            keys |= _NAMES[word]
-        # A letter twice is a word or a slip: "LL" may well mean two frames.
-        elif len(set(letters)) == len(letters) and set(letters) <= set(LETTERS):
-            keys |= to_keys(letters)
-        else:
-            raise TetraceError(
-                f"buttons {quote(text)}: use letters from {LETTERS}, each at most once "
-                "(T is Start, S is Select)"
-            )
-    return keys
-
-
-def parse_buttons(text: str) -> Buttons:
-    """A uint8 array from typed buttons, such as `"L*3 . A (D .)*20"`.
-
-    A word is one frame's letters, or `.` for none. `*N` repeats a word or a group in brackets.
-    Spaces, commas and line ends part the words, and `#` starts a comment.
-    """
-    if not isinstance(text, str):
-        raise TetraceError(f"typed buttons must be text, not {quote(text)}")
-    return parse_lines(enumerate(text.splitlines(), 1))
+MAX_SIZE = 8 << 20
+BLANK_LINES = ("skip", "idle")
+_BLANK = ' \t\xa0",;'  # all that a spreadsheet writes for an empty row
+_MOST_NOTES = 100  # lines in which a comment is taken for an attempt at a header
 
 
 def spell_buttons(buttons: Buttons) -> str:
@@ -55,55 +25,48 @@ def spell_buttons(buttons: Buttons) -> str:
     return " ".join(word if count == 1 else f"{word}*{count}" for word, count in runs)
 
 
-def parse_lines(lines: Iterable[tuple[int, str]]) -> Buttons:
-    """The buttons of numbered lines."""
-    frames = bytearray()
-    groups: list[tuple[int, int]] = []  # each open bracket's first frame and line
-    words = Memo(_word)
-    known = Memo(lambda line: _split(line, words))
-    for number, line in lines:
-        try:
-            for word in known[line]:
-                if word:
-                    _append(frames, groups, *word)
-                elif len(groups) < _DEEPEST:
-                    groups.append((len(frames), number))
-                else:
-                    raise TetraceError(f"brackets may be nested at most {_DEEPEST} deep")
-        except TetraceError as error:
-            raise TetraceError(f"line {number}: {error}") from None
-    if groups:
-        raise TetraceError(f"line {groups[-1][1]}: a bracket is never closed")
-    return np.frombuffer(frames, np.uint8)
+def read(source: Source, name: str, blank_lines: str | None) -> tuple[Movie, Header]:
+    """The buttons in a typed file, and its header. `blank_lines` says what those mean."""
+    lines = [line for _, some in Source(io.BytesIO(source.read(MAX_SIZE))).lines() for line in some]
+    headers = [
+        (number, line) for number, line in enumerate(lines, 1) if header_line.is_header(line)
+    ]
+    for number, _ in headers:
+        lines[number - 1] = "#"
+    header = header_line.parse(headers)
+    blank_lines = header.get("blank_lines") if blank_lines is None else blank_lines
+    if blank_lines not in (None, *BLANK_LINES):
+        raise unknown("meaning of blank lines", blank_lines, BLANK_LINES)
+    if blank_lines == "idle":
+        lines = [line if line.strip(_BLANK) else "." for line in lines]
+    try:
+        buttons = parse_lines(enumerate(lines, 1))
+    except TetraceError as error:
+        raise TetraceError(
+            f"{error}; it was read as typed buttons, since it is neither an emulator's movie "
+            "nor a trace with the columns frame,buttons"
+        ) from None
+    if not len(buttons):
+        raise TetraceError("it holds no frames: the file is cut off or empty")
+    movie = Movie(buttons, None, source=name, format="typed")
+    if blank_lines is None and (blanks := _blanks_among_frames(lines, len(buttons))):
+        movie = doubted(
+            movie,
+            f"it has a frame on each line, but {blanks:,} of its lines are blank and were skipped; "
+            "say --blank-lines idle if each is a frame with nothing held, or --blank-lines skip",
+        )
+    if not headers:
+        notes = enumerate(lines[:_MOST_NOTES], 1)
+        movie = header_line.with_lookalikes(
+            movie, ((at, line) for at, line in notes if "#" in line)
+        )
+    return movie, header
 
 
-def _split(line: str, words: Memo[Word]) -> list[Word | None]:
-    """A line's words, with None for an opening bracket."""
-    text = line.partition("#")[0].replace('"', " ").replace("```", " ")
-    matches = _WORD.finditer(_TIGHTEN.sub(r"\1", text))
-    return [None if match[0] == "(" else words[match[0]] for match in matches]
-
-
-def _word(word: str) -> Word:
-    match = _REPEAT.fullmatch(word)
-    if not match or not match[1]:
-        raise TetraceError(f"{quote(word)}: write a repeat as buttons, * and a number, like L*3")
-    digits = (match[2] or "1").replace("_", "").lstrip("0") or "0"
-    if len(digits) > len(str(MAX_FRAMES)) or int(digits) > MAX_FRAMES:
-        raise TetraceError(f"{quote(word)}: more than the limit of {MAX_FRAMES:,} frames")
-    return None if match[1] == ")" else frame_keys(match[1]), int(digits)
-
-
-def _append(frames: bytearray, groups: list[tuple[int, int]], keys: int | None, count: int) -> None:
-    if keys is not None:
-        first = len(frames)
-        frames.append(keys)
-    elif groups:
-        first = groups.pop()[0]
-    else:
-        raise TetraceError("a bracket is closed that was never opened")
-    if count == 0 and keys is None:
-        raise TetraceError("a group must be repeated at least once")
-    check_length(first + (len(frames) - first) * count)
-    if count != 1:
-        frames[first:] *= count
+def _blanks_among_frames(lines: list[str], frames: int) -> int:
+    """The blank lines that may be meant as frames, as they would be in a column of a sheet."""
+    marks = "".join(line.strip(_BLANK)[:1] or " " for line in lines).rstrip()
+    # A blank line after a comment or the header sets that apart.
+    marks = re.sub("[#`] ?", "", marks)
+    blanks = marks.count(" ")
+    return blanks if len(marks) - blanks == frames else 0

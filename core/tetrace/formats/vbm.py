@@ -5,10 +5,11 @@ import struct
 import numpy as np
 
 from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT, START, UP, A, B
+from tetrace.engine.parts.buttons_text import check_length
 from tetrace.errors import TetraceError
 from tetrace.formats import inputlog
 from tetrace.formats.inputlog import OTHER_PAD, RESET
-from tetrace.formats.movie import Movie, check_length
+from tetrace.formats.movie import Movie
 from tetrace.formats.source import Source
 from tetrace.text import decode
 
@@ -49,6 +50,7 @@ def read(source: Source) -> Movie:
     codes[(records[:, 1:] & 0xFF).any(axis=1)] |= OTHER_PAD
     return inputlog.emulator_movie(
         "vbm",
+        "VisualBoyAdvance",
         codes,
         identity={
             "platform": "GBA" if system & _ADVANCE else "GB",
@@ -68,10 +70,10 @@ def _text(field: bytes) -> str:
 
 
 def _obstacle(start: int, options: int) -> str | None:
+    if options & _OLD_INPUT_HACK:
+        return "it was made with VBA's old input hack, so its rows are not the console's frames"
     if start & _FROM_SNAPSHOT:
         return "it starts from a savestate (a snapshot), not from power-on"
     if start & _FROM_SAVE_RAM:
         return "it starts from saved RAM, not from a clean power-on"
-    if options & _OLD_INPUT_HACK:
-        return "it was made with VBA's old input hack, so its rows are not the console's frames"
     return None

@@ -6,16 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from tetrace.engine.parts.buttons_text import LETTERS as LETTERS
+from tetrace.engine.parts.buttons_text import SPELLINGS as SPELLINGS
+from tetrace.engine.parts.buttons_text import parse_buttons, parse_frame
 from tetrace.errors import TetraceError, quote
 
 A, B, SELECT, START, UP, DOWN, LEFT, RIGHT = (1 << bit for bit in range(8))
 DIRECTIONS = UP | DOWN | LEFT | RIGHT
-
-LETTERS = "RLDUTSBA"  # from bit 7 down; T is Start, S is Select
-SPELLINGS = tuple(
-    "".join(letter for i, letter in enumerate(LETTERS) if keys & 0x80 >> i) for keys in range(256)
-)
-_BITS = {letter: 0x80 >> i for i, letter in enumerate(LETTERS)} | {".": 0, " ": 0}
 
 Buttons = NDArray[np.uint8]
 
@@ -34,27 +31,24 @@ class Button(enum.IntFlag):
 
 
 def to_keys(buttons: object) -> int:
-    """One frame's byte, from letters in any order and case, an int or `Button` flags."""
+    """One frame's byte, from letters or names in any order and case, an int or `Button` flags."""
     if isinstance(buttons, str):
-        letters = set(buttons.upper())
-        if not letters <= _BITS.keys():
-            raise TetraceError(
-                f"buttons {quote(buttons)}: use letters from {LETTERS} (T is Start, S is Select)"
-            )
-        return sum(_BITS[letter] for letter in letters)
+        return parse_frame(buttons)
     if isinstance(buttons, int | np.integer) and 0 <= int(buttons) <= 255:
         return int(buttons)
     raise TetraceError(f"buttons must be letters or a number from 0 to 255, not {quote(buttons)}")
 
 
 def to_buttons(frames: object) -> Buttons:
-    """A contiguous uint8 array, from an integer array, bytes or a sequence of frames."""
+    """A contiguous uint8 array, from an integer array, bytes, typed text or a list of frames."""
     if type(frames) is np.ndarray and frames.dtype == np.uint8 and frames.flags.carray:
         return frames
+    if isinstance(frames, str):
+        return parse_buttons(frames)
     if isinstance(frames, bytes | bytearray):
         frames = np.frombuffer(frames, np.uint8)
     if not isinstance(frames, np.ndarray):
-        if isinstance(frames, str) or not isinstance(frames, Iterable):
+        if not isinstance(frames, Iterable):
             raise TetraceError(f"buttons must be an array, one item a frame, not {quote(frames)}")
         rows = [
             to_buttons(item) if isinstance(item, list | tuple | np.ndarray) else to_keys(item)

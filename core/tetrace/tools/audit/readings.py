@@ -12,7 +12,9 @@ from tetrace.errors import TetraceError
 from tetrace.formats.ngf import NOT_READ
 from tetrace.tools.calculator.calculator import score
 
-WRAP = 1_600_000  # the six characters of an uncapped display run from 000000 to F99999
+# The six characters of an uncapped display run from 000000 to F99999. TetrisGYM's seven digits
+# run to 9999999.
+WRAPS = (1_600_000, 10_000_000)
 CAP = 999_999
 CLEARS = ("none", "single", "double", "triple", "tetris")
 MAX_DOUBTS = 5_000
@@ -62,7 +64,9 @@ def agrees(field: str, shown: int, true: int) -> bool:
     """Whether a counter could show `shown`. A score display stops, wraps or has digits enough."""
     if shown in (NOT_READ, true):
         return True
-    return field == "score" and shown in (true % WRAP, min(true, CAP))
+    return field == "score" and (
+        shown == min(true, CAP) or any(shown == true % wrap for wrap in WRAPS)
+    )
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -94,6 +98,11 @@ def _can_soft_drop(variant: str, before: int, points: int) -> bool:
     )
 
 
+def _gains(before: int, shown: int) -> list[int]:
+    """The points that may have taken a score from `before` to what a display now shows."""
+    return sorted({(shown - before) % wrap for wrap in WRAPS})
+
+
 def _pieces(variant: str, true: Counters, last: Counters, shown: Counters) -> Iterator[Step]:
     """Each single piece that the lines or the score suggest."""
     # A counter that has gone wrong for good may still move by the right amounts.
@@ -105,9 +114,9 @@ def _pieces(variant: str, true: Counters, last: Counters, shown: Counters) -> It
         after = _clear(variant, cleared, true.lines, true.level)
         drops = {0} if by_lines else set()
         for origin in origins:
-            points = (shown.score - origin) % WRAP - after.score
-            if _can_soft_drop(variant, origin, points):
-                drops.add(points)
+            for gain in _gains(origin, shown.score):
+                if _can_soft_drop(variant, origin, gain - after.score):
+                    drops.add(gain - after.score)
         for points in sorted(drops):
             if cleared or points:
                 yield Step(after._replace(score=true.score + after.score + points), cleared, points)
@@ -128,15 +137,16 @@ def _gap(variant: str, true: Counters, run: Run) -> Iterator[Step]:
         _clear(variant, 4, least.lines, least.level).score * lines // 4
         + 2 * _MOST_SOFT_ROWS * pieces
     )
-    gain = least.score if run.shown.score == CAP else (run.shown.score - true.score) % WRAP
-    if least.level == run.shown.level and least.score <= gain <= most and gain:
-        yield Step(least._replace(score=true.score + gain), gap=True)
+    gains = [least.score] if run.shown.score == CAP else _gains(true.score, run.shown.score)
+    for gain in gains:
+        if least.level == run.shown.level and least.score <= gain <= most and gain:
+            yield Step(least._replace(score=true.score + gain), gap=True)
 
 
 def _misfit(run: Run, true: Counters, last: Counters, was: Counters) -> float:
     """What a run's disagreement costs. An error carried over from the last run costs half."""
     wrong = sum(
-        0.5 if (shown - now - shown_before + before) % WRAP == 0 else 1
+        0.5 if 0 in _gains(now + shown_before, shown + before) else 1
         for field, shown, now, shown_before, before in zip(
             Counters._fields, run.shown, true, last, was, strict=True
         )

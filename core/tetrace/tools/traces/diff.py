@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tetrace import variants
 from tetrace.checks import require
 from tetrace.engine.contract import columns as text
 from tetrace.engine.contract.common import PIECES
@@ -17,7 +16,7 @@ from tetrace.engine.contract.machine import Machine
 from tetrace.engine.parts.buttons import SPELLINGS, Buttons
 from tetrace.errors import TetraceError, error_context, unknown
 from tetrace.files import PathLike
-from tetrace.formats.movie import Movie
+from tetrace.formats.movie import Movie, variant_of
 from tetrace.formats.movies import read_movie
 from tetrace.formats.table import MOVIE_COLUMNS
 from tetrace.formats.trace import open_trace
@@ -55,7 +54,7 @@ class _Side:
 
     @property
     def machine(self) -> Machine | None:
-        return variants.find(self.movie.variant).machine if self.movie.variant else None
+        return variant_of(self.movie).machine if self.movie.variant else None
 
     @property
     def name(self) -> str:
@@ -260,7 +259,7 @@ def diff(
         fields = {"frames": (left, right)}
     lead_up = range(max(0, agreed - FRAMES_BEFORE), agreed + 1) if fields else ()
     games = [side.game(seen) for side in sides if not side.recorded]
-    doubts = [doubt for game in games for doubt in playback.doubts(game, rows[seen - 1])]
+    doubts = [doubt for game in games for doubt in game.doubts(rows[seen - 1])]
     return Difference(
         names=(first.name, second.name),
         columns=tuple(names),

@@ -1,5 +1,6 @@
 """Comparing the engine with a recording: every column of every frame."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -40,8 +41,9 @@ class Verdict:
         columns: The columns that were compared.
         mismatch: The first difference, or None.
         warning: The engine's first warning, or None.
-        overrun: The frame from which the recording itself says that it depends on processor
-            cycles, if the engine had warned by then. Nothing from there on is compared.
+        overrun: The first frame on which the recording says that the console's work did not fit.
+        crash: The frame on which the engine crashed, as the recording says. Nothing from there
+            on is compared.
     """
 
     variant: str
@@ -50,6 +52,7 @@ class Verdict:
     mismatch: Mismatch | None = None
     warning: Entry | None = None
     overrun: int | None = None
+    crash: int | None = None
 
     @property
     def passed(self) -> bool:
@@ -62,6 +65,29 @@ def _check_totals(header: dict[str, Any], game: Stepper) -> Mismatch | None:
         if header.get("frames") == game.frame and header.get(key, value) != value:
             return Mismatch(game.last_row, key, str(header[key]), str(value))
     return None
+
+
+def _crash(movie: Movie) -> int | None:
+    """The frame on which the engine crashes, if that is one of the movie's or the next."""
+    game = playback.begin(movie)
+    if game.machine.timing:
+        with suppress(TetraceError):  # the comparison meets the same error, if it gets so far
+            game.run(playback.all_buttons(movie, 1))
+    return game.crash
+
+
+def _check_crash(header: dict[str, Any], crash: int | None, rows: range) -> Mismatch | None:
+    """A recording that tetrace did not write says whether it crashes. It may end just before."""
+    stated = header.get("crash")
+    stated = stated.get("frame") if isinstance(stated, dict) else stated
+    if type(stated) is not int or stated > rows.stop:
+        stated, crash = None, crash if crash in rows and "rules" not in header else None
+    frames = [frame for frame in (stated, crash) if frame is not None]
+    if stated == crash:
+        return None
+    return Mismatch(
+        min(frames), "crash", *("" if at is None else f"on frame {at}" for at in (stated, crash))
+    )
 
 
 def verify(trace: Movie | PathLike) -> Verdict:
@@ -82,9 +108,8 @@ def verify(trace: Movie | PathLike) -> Verdict:
             raise unknown(f"{game.variant.id} column", name, known)
         if not names or not rows:
             raise TetraceError("it has no states to compare, only frames and buttons")
-    overrun = header.get("first_overrun_frame")
-    overrun = overrun if type(overrun) is int and overrun in rows else None
-    buttons = movie.buttons[: None if overrun is None else rows.index(overrun)]
+    crash = _crash(movie)
+    buttons = movie.buttons[: rows.index(crash) if crash in rows else None]
     agreed, fields = first_difference(
         [name for name in known if name in names],
         recorded_cells(movie.source, names),
@@ -92,10 +117,12 @@ def verify(trace: Movie | PathLike) -> Verdict:
         [movie.source],
     )
     mismatches = (Mismatch(rows[agreed], name, *pair) for name, pair in fields.items())
-    mismatch = next(mismatches, None) or _check_totals(header, game)
-    if not mismatch and overrun is not None:
-        game.run(movie.buttons[agreed : agreed + 1])
-        if not game.warnings:
-            mismatch = Mismatch(overrun, "first_overrun_frame", "an overrun", "no warning")
+    mismatch = (
+        next(mismatches, None) or _check_totals(header, game) or _check_crash(header, crash, rows)
+    )
     warning = next((each for each in game.warnings if each.frame <= rows.start + agreed), None)
-    return Verdict(game.variant.id, agreed, names, mismatch, warning, None if mismatch else overrun)
+    overrun = header.get("first_overrun_frame")
+    overrun = overrun if type(overrun) is int else None
+    return Verdict(
+        game.variant.id, agreed, names, mismatch, warning, overrun, None if mismatch else crash
+    )
