@@ -7,7 +7,6 @@ import typer
 from tetrace.cli import output
 from tetrace.cli.movie_options import MovieCommand, MovieFile, movie_options
 from tetrace.cli.options import Json
-from tetrace.files import refuse_overwrite
 
 COMMAND_CLASS = MovieCommand
 
@@ -33,7 +32,6 @@ def convert(
     from tetrace.formats.movies import write_movie
 
     movie = movie_options(context).read(file)
-    refuse_overwrite(movie.source, out)
     frames = write_movie(movie, out, offset=out_offset)
     if as_json:
         output.as_json(

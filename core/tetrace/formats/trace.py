@@ -87,7 +87,7 @@ class Trace:
             for at, line in itertools.compress(enumerate(lines, first), no_rows):
                 if header_line.is_header(line):
                     raise TetraceError(
-                        f"line {at}: a header among the rows: a file holds one game, and its header goes first"
+                        f"line {at}: a header among the rows: a file has one, at its top"
                     )
             lines = [lines[at - first] for at in chunk.lines]
         rows = table.read_rows(lines, chunk.lines, self._layout, self._source.ends_in_mid_line)

@@ -1,6 +1,5 @@
 """Where two games part: two movies, two traces, or a trace and the engine."""
 
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -15,7 +14,7 @@ from tetrace.engine.contract.common import PIECES
 from tetrace.engine.contract.machine import Machine
 from tetrace.engine.parts.buttons import SPELLINGS, Buttons
 from tetrace.errors import TetraceError, error_context, unknown
-from tetrace.files import PathLike
+from tetrace.files import PathLike, one_job
 from tetrace.formats.movie import Movie, variant_of
 from tetrace.formats.movies import read_movie
 from tetrace.formats.table import MOVIE_COLUMNS
@@ -35,9 +34,8 @@ _FIELDS_IN_A_CAPTION = 3
 
 def recorded_columns(path: PathLike) -> list[str]:
     """The columns of state in a full trace; none for any other file."""
-    if os.path.isfile(path):  # noqa: PTH113
-        with suppress(TetraceError), open_trace(path) as trace:
-            return [name for name in trace.columns if name not in MOVIE_COLUMNS]
+    with suppress(TetraceError), open_trace(path) as trace:
+        return [name for name in trace.columns if name not in MOVIE_COLUMNS]
     return []
 
 
@@ -206,6 +204,7 @@ def _shared_columns(a: _Side, b: _Side, ignore: Sequence[str]) -> list[str]:
     return names
 
 
+@one_job()
 def diff(
     a: Movie | PathLike,
     b: Movie | PathLike,

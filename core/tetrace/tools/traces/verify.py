@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tetrace.engine.parts.ledger import Entry
 from tetrace.errors import TetraceError, error_context, unknown
-from tetrace.files import PathLike
+from tetrace.files import PathLike, one_job
 from tetrace.formats.movie import Movie
 from tetrace.formats.movies import read_movie
 from tetrace.formats.table import MOVIE_COLUMNS
@@ -90,6 +90,7 @@ def _check_crash(header: dict[str, Any], crash: int | None, rows: range) -> Mism
     )
 
 
+@one_job()
 def verify(trace: Movie | PathLike) -> Verdict:
     """Play a trace's buttons, and compare each of its other columns with the engine's.
 
