@@ -25,6 +25,11 @@ POWER_ON = "power-on"  # the start of a game that goes through its menus
 
 
 @inner
+def _no_burst(s: State, r: Rules, buttons: Any, log: Log, first: int, stop: int) -> int:
+    return first
+
+
+@inner
 def _never(s: State) -> bool:
     return False
 
@@ -52,6 +57,8 @@ class Machine:
         start: Compiled. (s, r, seed, log) Begins a game on a zeroed state in which `level`,
             `score`, `lines` and `rows` are as the user gave them. Logs an entry of kind "start".
         step: Compiled. (s, r, keys, log) Plays one frame.
+        burst: Compiled. (s, r, buttons, log, first, stop) Plays some or none of these frames, to the
+            same effect as `advance` but faster, and none after an entry in the log. Gives the next.
         row_frames: Compiled. (s, r) The frames that gravity takes for one row, rounded down.
         motion: Compiled. (s, r) How the piece in play moves, for the exact placement finder.
         score_move: (s, r, move, log) Scores one event of the calculator with the code that
@@ -98,6 +105,7 @@ class Machine:
     traits: Traits = field(default_factory=Traits)
     timing: Timing | None = None
     command: Callable[[Any, Any, str, Log], None] | None = None
+    burst: Callable[[Any, Any, Any, Log, int, int], int] = _no_burst
     hands_over: Callable[[Any], bool] = _never
     state_version: int = 1
     upgrade: Callable[[dict[str, Any], int, Any], None] = field(default=lambda *_: None)
@@ -139,7 +147,13 @@ class Machine:
     def timed_machine(self) -> "Machine":
         """The same machine with its timed step."""
         assert self.timing
-        return replace(self, name=TIMED + self.name, step=self.timing.step(), hands_over=_never)
+        return replace(
+            self,
+            name=TIMED + self.name,
+            step=self.timing.step(),
+            hands_over=_never,
+            burst=_no_burst,
+        )
 
     def timed(self, states: Records) -> Records:
         """The same memory, under the type for which every loop runs the timed step."""
@@ -161,6 +175,13 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
 @per_machine
 def step(s: State, r: Rules, keys: int, log: Log) -> None:
     """See `Machine.step`."""
+
+
+@per_machine
+def burst(  # type: ignore[empty-body]
+    s: State, r: Rules, buttons: Any, log: Log, first: int, stop: int
+) -> int:
+    """See `Machine.burst`."""
 
 
 @per_machine

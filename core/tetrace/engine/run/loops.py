@@ -8,7 +8,7 @@ from tetrace.engine.compile.jit import inner, rarely, wide
 from tetrace.engine.compile.kernels import kernel
 from tetrace.engine.compile.records import Records
 from tetrace.engine.contract.common import Rules, State
-from tetrace.engine.contract.machine import advance, hands_over
+from tetrace.engine.contract.machine import advance, burst, hands_over
 from tetrace.engine.parts.ledger import ROOM, Log, file_entries
 
 
@@ -24,6 +24,9 @@ def run_until_event(s: State, r: Rules, buttons: Any, log: Log, first: int, stop
     """The hot loop: play until the log has an entry. Returns the index of the next frame."""
     frame = first
     while True:
+        frame = burst(s, r, buttons, log, frame, stop)
+        if rarely(log.count) or rarely(frame == stop):
+            return frame
         advance(s, r, wide(buttons[np.uint64(frame)]), log)
         frame += 1
         if rarely(log.count) or rarely(frame == stop):
