@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tetrace.engine.compile.jit import enrol, inner, per_machine
 from tetrace.engine.compile.records import Records, annotations, as_int64, dtype_of
@@ -57,8 +58,8 @@ class Machine:
         start: Compiled. (s, r, seed, log) Begins a game on a zeroed state in which `level`,
             `score`, `lines` and `rows` are as the user gave them. Logs an entry of kind "start".
         step: Compiled. (s, r, keys, log) Plays one frame.
-        burst: Compiled. (s, r, buttons, log, first, stop) Plays some or none of these frames, to the
-            same effect as `advance` but faster, and none after an entry in the log. Gives the next.
+        burst: Compiled. (s, r, buttons, log, first, stop) Plays some or none of these frames, to
+            the same effect as `advance`, and none after an entry in the log. Gives the next one.
         row_frames: Compiled. (s, r) The frames that gravity takes for one row, rounded down.
         motion: Compiled. (s, r) How the piece in play moves, for the exact placement finder.
         score_move: (s, r, move, log) Scores one event of the calculator with the code that
@@ -72,6 +73,7 @@ class Machine:
         options_in: (given) The settings that such a state implies, such as the mode.
         check: (s, r) Refuses a state that is in range field by field, but unsafe as a whole.
         totals: (s) What a recording's header says of its last state, by header key.
+        seconds: (states) The time since power-on at the end of each, if frames differ in length.
         traits: What the tools may rely on, and may try.
         timing: Its timed step, if the original's work can outlast a frame.
         command: (s, r, name, log) Presses the console's "reset" or "power" before the next frame.
@@ -102,6 +104,7 @@ class Machine:
     options_in: Callable[[Mapping[str, Any]], dict[str, Any]] = field(default=lambda given: {})
     check: Callable[[Any, Any], None] = field(default=lambda s, r: None)
     totals: Callable[[Any], dict[str, Any]] = field(default=lambda s: {})
+    seconds: Callable[[Records], NDArray[np.float64]] | None = None
     traits: Traits = field(default_factory=Traits)
     timing: Timing | None = None
     command: Callable[[Any, Any, str, Log], None] | None = None
