@@ -149,7 +149,7 @@ def judge(variant: Variant) -> Callable[[Mutant], str]:
 
     @cache
     def questions(original: Variant, of_score: bool) -> list[tables.Question]:
-        return list((tables.sums if of_score else tables.pace)(original))
+        return list((tables.scores if of_score else tables.timing)(original))
 
     @cache
     def unchanged(*settings: tuple[str, Any]) -> Variant:

@@ -4,8 +4,10 @@ import json
 import os
 import pickle
 import re
+import shutil
 import sys
 import warnings
+from collections import Counter
 from random import Random
 
 import numpy as np
@@ -21,7 +23,7 @@ from tetrace.engine.compile.records import annotations
 from tetrace.engine.contract.schema import Choice, Flag, Number, Table
 from tetrace.engine.run import loops
 from tetrace.runtime.stepper import stepper_of
-from tetrace.variants import DATA, find
+from tetrace.variants import DATA, find, from_text
 from tetrace.variants.resolver import NO_SOURCE
 
 FRAME_EXACT = "nes-ntsc nes-pal gb-1.1 gb-1.0 bps-famicom new-tetris blox"
@@ -69,7 +71,7 @@ def test_only_the_recorded_variants_are_frame_exact():
 
 @pytest.mark.parametrize("variant", IDS)
 def test_every_claim_has_the_evidence_that_its_grade_needs(variant):
-    recordings = {path.name.split(".")[0] for path in (RECORDED / variant).glob("*.xz")}
+    recordings = {path.name.split(".")[0] for path in (RECORDED / variant).rglob("*.xz")}
     for name, claim in every_claim(find(variant)):
         assert claim.source != NO_SOURCE, name
         if claim.grade == "verified":
@@ -248,6 +250,59 @@ def test_a_saved_game_outlives_its_file(saved, tmp_path):
     assert all(
         stepper_of(twin).states.tobytes() == stepper_of(game).states.tobytes() for twin in twins
     )
+
+
+def test_numpy_values_anywhere_in_a_setting_can_be_saved(tmp_path):
+    gravity = list(np.arange(1, 5))
+    for name, value in (("gravity", gravity), ("line_points", tuple(np.arange(10, 50, 10)))):
+        tetrace.new("nes", **{name: value}).save(tmp_path / "game.json")
+        assert tetrace.load(tmp_path / "game.json").variant.settings == {name: list(value)}
+    assert find("nes", {"gravity": gravity}).digest == find("nes", {"gravity": [1, 2, 3, 4]}).digest
+    nested = find("bloxeed", {"rise_holes": [np.array([1, 2]), [np.int8(3)]]})
+    assert json.dumps(nested.settings) == '{"rise_holes": [[1, 2], [3]]}'
+
+
+def test_a_file_can_extend_another_which_travels_with_it(saved, tmp_path):
+    (tmp_path / "club").mkdir()
+    saved(MINE + '# "quotes" and \\ survive\n', "utf-16", "club/base.toml")
+    saved('extends = "base.toml"\n[rules]\ndas_repeat = 3', name="club/league.toml")
+    path = saved('extends = "club/league.toml"\n[rules]\ndas_delay = 7')
+    same = find("nes", {"line_points": [50, 100, 300, 2000], "das_delay": 7, "das_repeat": 3})
+    game = tetrace.new(path)
+    assert game.variant.stored == same.stored
+    game.save(tmp_path / "game.json")
+    shutil.rmtree(tmp_path / "club")
+    for twin in (tetrace.load(tmp_path / "game.json"), pickle.loads(pickle.dumps(game))):
+        assert twin.variant.stored == same.stored
+    assert pickle.loads(pickle.dumps(game.variant)).stored == same.stored  # as to a worker
+    with pytest.raises(TetraceError, match=r"mine\.toml: extends: .*league\.toml: cannot read it"):
+        find(path)
+
+
+def test_faults_in_files_that_extend_one_another(saved):
+    saved(NES + "[rules]\ndas_dely = 9", name="base.toml")
+    with pytest.raises(TetraceError, match=r"mine\.toml: extends: base\.toml: .*'das_dely'"):
+        find(saved('extends = "base.toml"'))
+    saved('extends = "mine.toml"', name="base.toml")
+    with pytest.raises(TetraceError, match="extends itself"):
+        find(saved('extends = "base.toml"'))
+    paths = [saved(f'extends = "{n - 1}.toml"' if n else NES, name=f"{n}.toml") for n in range(9)]
+    assert find(paths[7]).stored == find("nes").stored
+    with pytest.raises(TetraceError, match="limit of 8 files"):
+        find(paths[8])
+    with pytest.raises(TetraceError, match="which it extends, is missing"):  # a save opens no file
+        from_text(f"extends = {json.dumps(str(paths[0]))}", "mine.toml")
+
+
+def test_the_catalogue_counts_the_grades():
+    listed = {each["id"]: each["counts"] for each in command("variants", "--json").json}
+    for variant in tetrace.catalogue():
+        for axis, counts in listed[variant.id].items():
+            rules = [c for n, c in variant.claims.items() if variant.machine.schema[n].axis == axis]
+            assert +Counter(counts) == Counter(claim.grade for claim in rules)
+    row = re.search(r"^  tetris-dx(( +[\d-]+){9})", command("variants").out, re.MULTILINE)[1]
+    dx = [str(n or "-") for counts in listed["tetris-dx"].values() for n in counts.values()]
+    assert row.split() == dx
 
 
 def any_value(kind, random):

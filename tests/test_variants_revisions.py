@@ -23,9 +23,12 @@ def fingerprint(variant):
     for settings in setups(variant):
         rules = find(variant, settings)
         schema, stated = rules.machine.schema, rules.graded
-        defaults = {name: schema[name].default for name in stated if schema[name].kind}
+        defaults = {
+            name: schema[name].default
+            for name in stated
+            if schema[name].kind and schema[name].fingerprint and name != "program_version"
+        }
         values += [{k: stated[k].value for k, v in defaults.items() if stated[k].value != v}]
-        values[-1].pop("program_version", None)
     text = json.dumps([variant.machine.name, values], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 

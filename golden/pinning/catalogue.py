@@ -20,7 +20,7 @@ _OPENING = """\
 tetrace plays {count} variants. The {exact} that are **frame-exact** match recordings of the
 original on every frame. The others also play frame by frame, from published descriptions.
 
-Every rule has a grade. Timing, randomizer and scoring each take the grade of their weakest rule.
+Every rule has a grade. The table counts them in timing, randomizer and scoring.
 
 | Grade | Meaning |
 |---|---|
@@ -49,9 +49,18 @@ met. A *built in* rule takes evidence but no value.
 _LINK = re.compile(r"https?://[^\s;]+")
 
 
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {grade}" for grade, count in counts.items() if count)
+
+
 def _row(facts: dict[str, Any]) -> str:
     link = f"[`{facts['id']}`](#{facts['id'].replace('.', '')})"
-    cells = [link, facts["name"], "yes" if facts["frame_exact"] else "", *facts["grades"].values()]
+    cells = [
+        link,
+        facts["name"],
+        "yes" if facts["frame_exact"] else "",
+        *map(_counts, facts["counts"].values()),
+    ]
     return f"| {' | '.join(cells)} |\n"
 
 
@@ -81,7 +90,10 @@ def _sources(variant: tetrace.Variant) -> str:
 
 def _section(variant: tetrace.Variant, facts: dict[str, Any]) -> Iterator[str]:
     yield f"\n### {variant.id}\n\n"
-    about = [f"{variant.name}.", f"{variant.family}.", f"{variant.frame_rate:g} frames a second."]
+    pace = f"{variant.frame_rate:g} frames a second" if variant.has_clock else "It has no clock"
+    about = [f"{variant.name}.", f"{variant.family}.", f"{pace}."]
+    if variant.revision > 1:
+        about.append(f"Revision {variant.revision}.")
     about += [f"Also named `{alias}`." for alias in facts["aliases"]]
     if parent := variant.definition.extends:
         about.append(f"What it does not state is assumed to be as in `{parent}`.")

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import tetrace
 from support import IDS, ROOT, command
-from tetrace.tools.calculator.calculator import MAX_EVENTS, parse_events
+from tetrace.tools.calculator.calculator import apply
+from tetrace.tools.calculator.events import MAX_EVENTS, parse_events
 
 pieces = st.lists(st.sampled_from(["none", "single", "double", "triple", "tetris"]), max_size=6)
 
@@ -28,7 +29,7 @@ pieces = st.lists(st.sampled_from(["none", "single", "double", "triple", "tetris
         ("nes tetrisx2+soft=3", (2_406, 0, 8, 0)),
     ],
 )
-def test_published_scores(line, totals):
+def test_worked_examples(line, totals):
     told = command("score", *line.split(), "--json").json
     assert tuple(told[key] for key in ("score", "banked", "lines", "level")) == totals
 
@@ -61,6 +62,30 @@ def test_compare_is_score_for_every_game_and_the_working_adds_up(events):
         assert sum(entry.banked for entry in working) == result.banked
 
 
+@pytest.mark.parametrize("variant", IDS)
+def test_plain_copies_score_as_the_records_of_a_real_game_do(variant):
+    events = "none single tetris tetris double none triple tetris+pc tetris none " * 3
+    game = tetrace.new(variant)
+    assert game.events[0].kind == "start"  # once read, it is no part of the first event's working
+    steps = [apply(game, move) for move in parse_events(events) if not game.over]
+    assert tetrace.score(variant, events.split()[: len(steps)]).steps == tuple(steps)
+
+
+def test_the_longest_run():
+    result = tetrace.score("nes", f"singlex{MAX_EVENTS}")
+    assert (result.score, result.lines, len(result.steps)) == (999_999, 20_000, 20_000)
+
+
+def test_a_switch_may_be_named_like_a_keyword(tmp_path):
+    path = tmp_path / "mine.toml"
+    preset = 'default = "a"\na = {}\nb = { line_points = [10, 20, 30, 70] }\n'
+    for name in ("events", "settings", "switches", "among", "names", "device"):
+        path.write_text(f'extends = "nes"\n[presets.{name}]\n{preset}')
+        assert tetrace.score(path, "tetris", settings={name: "b"}).score == 70
+        assert tetrace.possible(path, 70, 4, level=0, settings={name: "b"}).verdict == "possible"
+        assert command("score", path, "tetris", "--set", f"{name}=b", "--json").json["score"] == 70
+
+
 def test_compare_gives_a_reason_and_not_an_error():
     result = command("compare", "--level", 30, "tetris+soft=2", "--json")
     rows = {row["variant"]: row for row in result.json}
@@ -69,7 +94,10 @@ def test_compare_gives_a_reason_and_not_an_error():
     assert rows["gb-1.1"]["score"] is None and "from 0 to 20" in rows["gb-1.1"]["refused"]
     text = command("compare", "tspin-double", "--working").out
     assert re.search(r"nes-ntsc +- .*does not recognise T-spins", text)
-    assert re.search(r"guideline +1,200 +2 +1 ", text) and "guideline, from level 1" in text
+    assert (
+        re.search(r"guideline +1,200 +2 +1 +documented ", text)
+        and "guideline, from level 1" in text
+    )
 
 
 def test_a_game_with_no_levels_ignores_the_level():
@@ -119,19 +147,19 @@ def test_any_text_parses_or_is_refused(text):
     assert moves[0].rows == 4
 
 
-def marks_of(variant):
+def modifiers_of(variant):
     with pytest.raises(tetrace.TetraceError, match="it knows") as error:
         tetrace.score(variant, "single+unheard-of")
     return set(re.findall(r"\+([\w-]+)", str(error.value).partition("it knows")[2])) - {"pc"}
 
 
-def test_the_manual_lists_the_marks_of_each_game():
+def test_the_manual_lists_the_modifiers_of_each_game():
     manual = (ROOT / "docs" / "scoring.md").read_text(encoding="utf-8")
     listed = {}
-    for row in manual.partition("| Games | Marks |")[2].partition("\n\n")[0].splitlines()[2:]:
+    for row in manual.partition("| Games | Modifiers |")[2].partition("\n\n")[0].splitlines()[2:]:
         games, marks = (re.findall("`(.+?)`", cell) for cell in row.split("|")[1:3])
         listed |= {game: set(marks) for game in games}
-    assert listed == {variant: marks_of(variant) for variant in IDS}
+    assert listed == {variant: modifiers_of(variant) for variant in IDS}
 
 
 def test_the_manuals_examples_are_true():

@@ -1,6 +1,7 @@
 """Score claims: examples are confirmed, proofs hold, and no real game is called impossible."""
 
 import itertools
+import re
 import shlex
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 import tetrace
 from support import IDS, RECORDED, command, shared
+from tetrace.engine.machines.nes.scoring import add_soft_drop, digits_of, value_of
 from tetrace.game import Game
 from tetrace.runtime import playback
 from tetrace.runtime.stepper import stepper_of
@@ -22,7 +24,7 @@ def check(variant, score, lines, level=None, **switches):
     assert found.verdict != "impossible", found.reason
     assert found.exceptions or found.least <= score <= (found.greatest or score)
     if found.verdict == "possible":
-        assert tetrace.score(variant, found.events, level=level, **switches).score == score
+        assert tetrace.score(variant, found.events, level=found.level, **switches).score == score
     return found
 
 
@@ -103,7 +105,7 @@ def test_the_fewest_lines_for_a_max_out():
     ],
 )
 def test_reasons(variant, score, lines, reason):
-    found = tetrace.possible(variant, score, lines)
+    found = tetrace.possible(variant, score, lines, level=0)
     assert found.verdict == "impossible" and reason in found.reason and not found.events
 
 
@@ -127,7 +129,7 @@ def test_a_quirk_outside_the_calculator_leaves_it_undecided():
     paused = tetrace.possible("gb", 0, 4)
     assert paused.verdict == "undecided" and "missed_award_bug" in paused.reason
     assert tetrace.possible("gb", 0, 4, missed_award_bug=False).verdict == "impossible"
-    cheated = tetrace.possible("nes-pal", 50_000, 0)
+    cheated = tetrace.possible("nes-pal", 50_000, 0, level=0)
     assert cheated.verdict == "undecided" and "select_cheat" in cheated.reason
     assert tetrace.possible("nes-ntsc", 50_000, 0).verdict == "impossible"
 
@@ -172,6 +174,70 @@ def test_played_games(variant, player):
     while not game.over and not stepper_of(game).get("active"):  # until the last clear is paid
         game.step()
     check(variant, game.score, game.lines, level)
+
+
+def test_with_no_level_any_level_is_tried():
+    real = tetrace.possible("nes", 941_540, 230)
+    assert real.verdict == "possible" and 18 in [fit.level for fit in real.fits]
+    assert tetrace.score("nes", real.events, level=real.level).score == 941_540
+    assert (
+        tetrace.possible("nes", 941_540, 230, level=real.fits[0].level - 1).verdict == "impossible"
+    )
+    high = tetrace.possible("nes", 121_200, 4)
+    assert (high.verdict, high.level) == ("possible", 100)
+    never = tetrace.possible("nes", 999_999, 4)
+    assert (never.verdict, never.fits) == ("impossible", ()) and "from level 255" in never.reason
+
+
+def test_with_no_lines_the_range_that_fits_is_given():
+    """Wozniak's printed Game Boy score came with no line count."""
+    found = tetrace.possible("gb", 507_110, level=9)
+    ((level, fewest, most),) = found.fits
+    assert (found.verdict, level, fewest) == ("possible", 9, 152)
+    assert tetrace.score("gb", found.events, level=9).lines == found.lines
+    sure = {"level": 9, "missed_award_bug": False}
+    verdicts = [
+        tetrace.possible("gb", 507_110, n, **sure).verdict for n in (150, 152, most, most + 1)
+    ]
+    assert verdicts == ["impossible", "possible", "possible", "impossible"]
+    assert tetrace.possible("nes", 999_999, level=18).fits[0].most_lines is None
+    assert tetrace.possible("nes", 1_000_000).verdict == "impossible"
+    assert tetrace.possible("new-tetris", 65).lines == 65
+
+
+def test_the_ranges_are_those_of_asking_for_each_level_and_line_count():
+    fits = {fit.level: fit[1:] for fit in tetrace.possible("nes", 2600).fits}
+    for level in (0, 1, 9, 29):
+        verdicts = {n: tetrace.possible("nes", 2600, n, level=level).verdict for n in range(45)}
+        possible = [lines for lines, verdict in verdicts.items() if verdict == "possible"]
+        assert fits[level] == (possible[0], possible[-1])
+        assert "undecided" not in verdicts.values()
+
+
+def test_small_cases_are_settled_exactly():
+    """Against every run of drops, by the console's own faulty addition."""
+    scores = frontier = {0}
+    for _ in range(56):  # pieces that the field can hold
+        frontier = {
+            value_of(add_soft_drop(digits_of(score), rows))
+            for score in frontier
+            for rows in range(1, 20)
+        } - scores
+        scores = scores | frontier
+    assert 700 in scores and max(scores) < 840
+    for score in (*range(0, 680, 97), *range(680, 845, 3)):
+        found = tetrace.possible("nes", score, 0, level=0)
+        assert found.verdict == ("possible" if score in scores else "impossible"), score
+    assert check("nes", 700, 0).verdict == "possible"
+
+
+def test_the_command_gives_the_ranges():
+    out = command("possible", "gb", "--score", "507,110", "--level", 9).out
+    assert re.search(r"^ +9 +152 to \d+$", out, re.MULTILINE)
+    out = command("possible", "nes", "--score", 30_000, "--lines", 4).out
+    assert "Starting levels that fit: 24\n" in out
+    told = command("possible", "nes", "--score", 30_000, "--lines", 4, "--json").json
+    assert told["fits"] == [{"level": 24, "fewest_lines": 4, "most_lines": 4}]
 
 
 def test_the_command():

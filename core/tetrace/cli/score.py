@@ -1,6 +1,6 @@
 """`tetrace score`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +11,7 @@ from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
     from tetrace.tools.calculator.calculator import Calculation, Step
+    from tetrace.variants.variant import Claim
 
 _MOST_RUNS_SHOWN = 40
 
@@ -19,7 +20,7 @@ Events = Annotated[
     typer.Argument(
         metavar="EVENT",
         help="One for each piece: none, single, double, triple, tetris, tspin, tspin-double, mini "
-        "and so on, or stage-clear or life-lost. Add marks and a repeat: tetris+pc, "
+        "and so on, or stage-clear or life-lost. Add modifiers and a repeat: tetris+pc, "
         "none+soft=8, single+hard=16, tetrisx43.",
     ),
 ]
@@ -30,6 +31,25 @@ Lines = Annotated[int | None, typer.Option("--lines", help="The line count now."
 Score = Annotated[
     int | None, typer.Option("--score", parser=options.number, metavar="N", help="The score now.")
 ]
+Sources = Annotated[
+    bool, typer.Option("--sources", help="List the rules that were used, each with its source.")
+]
+
+
+def evidence_json(evidence: Mapping[str, "Claim"]) -> list[dict[str, Any]]:
+    """The rules that a result used, under their JSON keys."""
+    return [{"name": name} | claim._asdict() for name, claim in evidence.items()]
+
+
+def source_lines(evidence: Mapping[str, "Claim"]) -> list[str]:
+    """A line for each source, with the rules that rest on it."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for name, claim in evidence.items():
+        names.setdefault((claim.grade, claim.source), []).append(name)
+    return [
+        f"{', '.join(rules)}: {grade}: {'recordings ' * (grade == 'verified')}{source}"
+        for (grade, source), rules in names.items()
+    ]
 
 
 def calculation_json(result: "Calculation") -> dict[str, Any]:
@@ -39,7 +59,8 @@ def calculation_json(result: "Calculation") -> dict[str, Any]:
         step._asdict() | {"working": [{k: getattr(e, k) for k in keys} for e in step.working]}
         for step in result.steps
     ]
-    return vars(result) | {"quirks": result.quirks, "steps": steps}
+    evidence = {"grade": result.grade, "evidence": evidence_json(result.evidence)}
+    return vars(result) | {"quirks": result.quirks, "steps": steps} | evidence
 
 
 def _working(step: "Step") -> list[str]:
@@ -82,6 +103,7 @@ def score(
     lines: Lines = None,
     score: Score = None,
     settings: options.Settings = None,
+    sources: Sources = False,
     as_json: options.Json = False,
 ) -> None:
     """Score a run of pieces in one game, and show the working."""
@@ -101,5 +123,11 @@ def score(
         output.say(f"Quirk {name}: see tetrace quirks {name}")
     if result.caveat:
         output.say(result.caveat)
+    elif result.grade:
+        output.say(f"Evidence: {result.grade} ({', '.join(result.evidence)})")
     for note in result.notes:
         output.say(f"  {note}")
+    if sources:
+        output.say("Sources:" if result.evidence else "Sources: none, as no rule was used")
+        for line in source_lines(result.evidence):
+            output.say(f"  {line}")

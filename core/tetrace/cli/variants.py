@@ -12,7 +12,8 @@ import typer
 from tetrace.cli import options, output
 
 _LONGEST_VALUE = 600
-_GRADE_WIDTH = len("documented  ")
+_GRADE_WIDTH = 14
+_GRADE_HEADINGS = "  V   D   A"
 
 
 def _width() -> int:
@@ -37,19 +38,24 @@ def _print_catalogue(outlines: list[dict[str, Any]]) -> None:
 
     def row(first: str, grades: list[str], name: str) -> str:
         cells = first.ljust(id_width) + "".join(each.ljust(_GRADE_WIDTH) for each in grades)
-        return cells + name if roomy else cells.rstrip()
+        return (cells + name if roomy else cells).rstrip()
 
-    output.say(row("Id", ["Timing", "Randomizer", "Scoring"], "Game"), "bold")
+    output.say(row("", ["  Timing", "  Randomizer", "  Scoring"], ""), "bold")
+    output.say(row("Id", [_GRADE_HEADINGS] * 3, "Game"), "bold")
     groups = groupby(outlines, lambda v: "Frame-exact" if v["frame_exact"] else v["family"])
     for heading, group in groups:
         _heading(heading)
         for each in group:
-            output.say(row(f"  {each['id']}", list(each["grades"].values()), each["name"]))
+            counts = [
+                " ".join(f"{n or '-':>3}" for n in c.values()) for c in each["counts"].values()
+            ]
+            output.say(row(f"  {each['id']}", counts, each["name"]))
             if not roomy:
                 output.say(f"      {each['name']}", "dim")
     output.say()
-    _wrap("verified: a recording shows it. documented: a source states it. assumed: neither.")
-    _wrap("Each grade is that of the weakest rule; tetrace variants ID lists them all.")
+    _wrap("The numbers count its rules. V, verified: a recording shows it.")
+    _wrap("D, documented: a source states it. A, assumed: neither.")
+    _wrap("tetrace variants ID lists them all.")
 
 
 def _spell(value: Any) -> str:
@@ -64,7 +70,8 @@ def _heading(text: str) -> None:
 
 def _print_details(facts: dict[str, Any]) -> None:
     output.say(f"{facts['name']} [{facts['id']}]", "bold")
-    _wrap(f"Revision {facts['revision']}, {facts['frame_rate']:g} frames a second.")
+    pace = f"{facts['frame_rate']:g} frames a second" if facts["has_clock"] else "no clock"
+    _wrap(f"Revision {facts['revision']}, {pace}.")
     if facts["frame_exact"]:
         _wrap(f"Frame-exact against recordings from {facts['recorded_from']}.")
     else:
@@ -77,7 +84,10 @@ def _print_details(facts: dict[str, Any]) -> None:
         )
     )
     for axis in dict.fromkeys([*facts["grades"], *(rule["axis"] for rule in facts["rules"])]):
-        _heading(f"{axis.capitalize()}: {facts['grades'].get(axis, 'no effect on play')}")
+        counts = ", ".join(
+            f"{n} {grade}" for grade, n in facts["counts"].get(axis, {}).items() if n
+        )
+        _heading(f"{axis.capitalize()}: {counts or 'no effect on play'}")
         for rule in (rule for rule in facts["rules"] if rule["axis"] == axis):
             value = "" if rule["value"] is None else f" = {_spell(rule['value'])}"
             _wrap(f"{rule['name']}{value}", 2, 2)

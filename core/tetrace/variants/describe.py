@@ -2,9 +2,18 @@
 
 from typing import Any
 
-from tetrace.engine.contract.schema import OPTION, Choice
+from tetrace.engine.contract.schema import AXES, OPTION, Choice
 from tetrace.engine.parts.buttons import SPELLINGS
-from tetrace.variants.variant import Variant
+from tetrace.variants.variant import GRADES, Variant
+
+
+def _counts(variant: Variant) -> dict[str, dict[str, int]]:
+    """How many of its rules have each grade, in timing, randomizer and scoring."""
+    counts = {axis: dict.fromkeys(GRADES, 0) for axis in AXES}
+    for name, claim in variant.claims.items():
+        if (axis := variant.machine.schema[name].axis) in counts:
+            counts[axis][claim.grade] += 1
+    return counts
 
 
 def outline(variant: Variant) -> dict[str, Any]:
@@ -16,6 +25,7 @@ def outline(variant: Variant) -> dict[str, Any]:
         "family": variant.family,
         "frame_exact": variant.frame_exact,
         "grades": variant.grades,
+        "counts": _counts(variant),
     }
 
 
@@ -46,6 +56,7 @@ def details(variant: Variant) -> dict[str, Any]:
         "revision": variant.revision,
         "digest": variant.digest,
         "frame_rate": variant.frame_rate,
+        "has_clock": variant.has_clock,
         "recorded_from": variant.definition.recorded_from or None,
         "levels": [int(r.lowest_level), int(r.highest_level)],
         "seeds": [variant.machine.seeds.start, variant.machine.seeds[-1]],

@@ -110,7 +110,7 @@ def find(name: Name, settings: Settings | None = None) -> Variant:
     settings = {**name.settings, **settings}
     try:
         with error_context(name.reference):
-            return resolve(name.definition, settings).starting(name.from_power_on)
+            return resolve(name.definition, settings, name).starting(name.from_power_on)
     except TetraceError as refusal:
         if _is_superseded(name):
             raise

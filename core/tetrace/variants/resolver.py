@@ -53,8 +53,13 @@ def _with_settings(definition: Definition, settings: Mapping[str, Any]) -> dict[
     return claims
 
 
-def resolve(definition: Definition, settings: Mapping[str, Any]) -> Variant:
-    """The variant that a definition and a user's settings make together."""
+def resolve(
+    definition: Definition, settings: Mapping[str, Any], like: Variant | None = None
+) -> Variant:
+    """The variant that a definition and a user's settings make together.
+
+    `like` saves time: the values that it shares with the new one are not checked again.
+    """
     schema = definition.machine.schema
     settings = {name: _plain(value) for name, value in settings.items()}
     claims = _with_settings(definition, settings)
@@ -73,7 +78,9 @@ def resolve(definition: Definition, settings: Mapping[str, Any]) -> Variant:
                 missing.append(name)
                 continue
             claim = Claim(None, ASSUMED, NO_SOURCE)
-        if rule.kind is not None:
+        if like and name in like.stored and like.claims.get(name) is claim:
+            stored[name] = like.stored[name]
+        elif rule.kind is not None:
             stored[name] = rule.kind.parse(name, claim.value if claim else rule.default)
         elif claim and claim.value is not None:
             raise TetraceError(f"{name} is built into the machine: give its evidence, not a value")

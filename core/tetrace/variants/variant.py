@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -26,7 +26,6 @@ _FACTS_IN_DIGESTS = {
     "friends": "frame_order rotation top_out generator spin_rule goal_credit",
     "general": "frame_order",
 }
-_NOT_IN_DIGESTS = ("program_version",)  # it bears on no game that was stored before it was added
 
 
 class Claim(NamedTuple):
@@ -36,6 +35,11 @@ class Claim(NamedTuple):
     grade: str
     source: str  # a recording, a citation, or the reason for assuming it
     note: str = ""
+
+
+def weakest(claims: Iterable[Claim]) -> str | None:
+    """The lowest of their grades, or None if there are none."""
+    return max((claim.grade for claim in claims), key=GRADES.index, default=None)
 
 
 class Preset(NamedTuple):
@@ -182,17 +186,31 @@ class Variant:
         listed = " and ".join([", ".join(weak[:-1]), weak[-1]] if len(weak) > 1 else weak)
         return f"This rests on assumed {listed} rules: see tetrace variants {self.reference}"
 
+    def caveat_for(self, assumed: Collection[str]) -> str | None:
+        """One line for a score that rests on these assumed rules, if there are any."""
+        see = f"see tetrace variants {self.reference}"
+        return (
+            f"This rests on assumed scoring rules ({', '.join(assumed)}): {see}"
+            if assumed
+            else None
+        )
+
     @cached_property
     def digest(self) -> str:
         """A fingerprint of the rules' values, which movies and saved games carry."""
-        machine = self.definition.machine.name
-        facts = _FACTS_IN_DIGESTS.get(machine, "").split()
+        machine = self.definition.machine
+        facts = _FACTS_IN_DIGESTS.get(machine.name, "").split()
         values = {
             name: claim.value
             for name, claim in self.graded.items()
-            if name in facts or (claim.value is not None and name not in _NOT_IN_DIGESTS)
+            if name in facts
+            or (
+                claim.value is not None
+                and machine.schema[name].fingerprint
+                and name != "program_version"
+            )
         }
-        text = json.dumps([machine, values], sort_keys=True, default=str)
+        text = json.dumps([machine.name, values], sort_keys=True, default=str)
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def compile(self) -> Records:

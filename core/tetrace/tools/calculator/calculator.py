@@ -1,46 +1,33 @@
-"""The score calculator: what a run of pieces would score, by the scorer that play uses."""
+"""Scoring a run of pieces in one game, or in all of them."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tetrace import variants
 from tetrace.engine.compile.records import LONG
-from tetrace.engine.contract.moves import (
-    FULL_SPIN,
-    LIFE_LOST,
-    MINI_SPIN,
-    NO_SPIN,
-    PERFECT_CLEAR,
-    STAGE_CLEAR,
-    Move,
-)
-from tetrace.engine.contract.schema import SCORING
+from tetrace.engine.contract.moves import Move
 from tetrace.engine.parts.ledger import Entry, new_logs
-from tetrace.errors import TetraceError, error_context, quote, require_int, unknown
-from tetrace.game import Game, new
+from tetrace.errors import TetraceError, error_context, require_int
+from tetrace.game import Game
+from tetrace.runtime.setup import prepare
 from tetrace.runtime.stepper import stepper_of
-from tetrace.variants.variant import ASSUMED, Variant
+from tetrace.tools.calculator.events import EVENTS, parse_events, spell_event
+from tetrace.tools.calculator.evidence import Usage
+from tetrace.tools.calculator.scoreboard import Position, Scoreboard
+from tetrace.variants.variant import ASSUMED, Claim, Variant, weakest
 
-MAX_EVENTS = 20_000  # with repeats; the longest real games have about 10,000 pieces
-
-_CLEARS = ("single", "double", "triple")
-EVENTS = {
-    "none": (0, NO_SPIN),
-    **{name: (rows, NO_SPIN) for rows, name in enumerate(_CLEARS, 1)},
-    "tetris": (4, NO_SPIN),
-    "quad": (4, NO_SPIN),
-    "tspin": (0, FULL_SPIN),
-    **{f"tspin-{name}": (rows, FULL_SPIN) for rows, name in enumerate(_CLEARS, 1)},
-    "mini": (0, MINI_SPIN),
-    **{f"mini-{name}": (rows, MINI_SPIN) for rows, name in enumerate(_CLEARS[:2], 1)},
-    STAGE_CLEAR: (0, NO_SPIN),
-    LIFE_LOST: (0, NO_SPIN),
-}
-_REPEAT = re.compile(r"[*x](\d{1,12})(?=\+|$)", re.ASCII)
-_MARK = re.compile(r"([a-z][a-z0-9_-]*)(?:=(\d{1,12}))?", re.ASCII)
+__all__ = [
+    "EVENTS",
+    "Calculation",
+    "Comparison",
+    "Step",
+    "apply",
+    "compare",
+    "parse_events",
+    "score",
+]
 
 
 class Step(NamedTuple):
@@ -65,7 +52,8 @@ class Calculation:
         start_level: The level before the first event.
         steps: Each event, with its working.
         caveat: One line, if the result rests on an assumed rule.
-        notes: What the variant says of its assumed scoring rules, such as another reading.
+        notes: What the variant says of those assumed rules, such as another reading.
+        evidence: The rules that the result rests on, and no others, as in `Variant.claims`.
     """
 
     variant: str
@@ -77,6 +65,12 @@ class Calculation:
     steps: tuple[Step, ...]
     caveat: str | None
     notes: tuple[str, ...]
+    evidence: Mapping[str, Claim] = field(default_factory=dict, hash=False)
+
+    @property
+    def grade(self) -> str | None:
+        """That of the weakest rule in `evidence`, or None if the events used no rule."""
+        return weakest(self.evidence.values())
 
     @property
     def quirks(self) -> dict[str, int]:
@@ -91,7 +85,7 @@ class Calculation:
 
 @dataclass(frozen=True)
 class Comparison:
-    """What `tetrace.compare` found. Every built-in variant's id is in one of the two.
+    """What `tetrace.compare` found. The id of every variant compared is in one of the two.
 
     Attributes:
         results: The calculation of each game that can produce the events.
@@ -102,96 +96,59 @@ class Comparison:
     refused: dict[str, str]
 
 
-def parse_event(text: str) -> tuple[Move, int]:
-    """An event such as `tetris+soft=3*43`, as a move and its repeat count."""
-    spelt = text.strip().lower()
-    repeat = _REPEAT.search(spelt)
-    name, *parts = _REPEAT.sub("", spelt, count=1).split("+")
-    name = name.replace("t-spin", "tspin").replace("_", "-")
-    if name not in EVENTS:
-        raise unknown("event", name, EVENTS)
-    marks: dict[str, int] = {}
-    for part in parts:
-        if not (mark := _MARK.fullmatch(part)):
-            raise TetraceError(f"{quote('+' + part)} should look like +pc or +soft=8")
-        if mark[1] in marks:
-            raise TetraceError(f"+{mark[1]} is given twice")
-        marks[mark[1]] = int(mark[2] or 1)
-    rows, spin = EVENTS[name]
-    if marks.get(PERFECT_CLEAR) and not rows:
-        raise TetraceError("a perfect clear needs a piece that clears rows")
-    if repeat and not int(repeat[1]):
-        raise TetraceError("a repeat count must be at least 1")
-    return Move(name, rows, spin, marks), int(repeat[1]) if repeat else 1
+def has_levels(variant: Variant) -> bool:
+    """A game with no levels pays the same on any, so it takes any."""
+    r = variant.rules[0]
+    return bool(r.lowest_level != r.highest_level)
 
 
-def spell_event(move: Move) -> str:
-    """The reverse of `parse_event`, for one piece."""
-    marks = (f"+{k}" if k == PERFECT_CLEAR else f"+{k}={v}" for k, v in move.marks.items())
-    return move.name + "".join(marks)
-
-
-def parse_events(events: str | Iterable[str]) -> list[Move]:
-    """The moves of some events, with repeats written out."""
-    moves: list[Move] = []
-    for text in _words(events):
-        with error_context(f"event {quote(text)}"):
-            move, count = parse_event(text)
-            if len(moves) + count > MAX_EVENTS:
-                raise TetraceError(f"more than the limit of {MAX_EVENTS:,} events")
-        moves += [move] * count
-    return moves
-
-
-def _words(events: str | Iterable[str]) -> Iterator[str]:
-    for text in [events] if isinstance(events, str) or not isinstance(events, Iterable) else events:
-        if not isinstance(text, str):
-            raise TetraceError(f"an event is text such as 'tetris', not {quote(text)}")
-        yield from text.replace(",", " ").split()
+def score_moves(game: Scoreboard, moves: Sequence[Move], usage: Usage) -> list[Step]:
+    """Score a run, and show `usage` each event of it."""
+    steps = []
+    for number, move in enumerate(moves, 1):
+        before, game, event = game, game.copy(), spell_event(move)
+        try:
+            working = game.itemise(move)
+        except TetraceError as error:
+            raise TetraceError(f"event {number:,}, {event}: {error}") from None
+        steps.append(Step(event, int(game.s.score - before.s.score), working, *game.totals))
+        usage.add(before, move, game, working)
+    return steps
 
 
 def apply(game: Game, move: Move) -> Step:
-    """Score one move in `game`, whose board is left as it is."""
-    s, log, before = stepper_of(game).states[0], new_logs(wanted=True)[0], game.score
+    """Score one move in a real game, whose board is left as it is and which can then play on."""
+    stepper, log, before = stepper_of(game), new_logs(wanted=True)[0], game.score
     if game.over:
         raise TetraceError("the game is over by then")
-    game.variant.machine.score_move(s, stepper_of(game).rules[0], move, log)
-    stepper_of(game).file_log(log)
-    working = tuple(entry for entry in stepper_of(game).new_events() if entry.kind != "clear")
+    game.variant.machine.score_move(stepper.states[0], stepper.rules[0], move, log)
+    stepper.file_log(log)
+    working = tuple(entry for entry in stepper.new_events() if entry.kind != "clear")
     totals = game.score, game.banked, game.lines, game.level
     return Step(spell_event(move), game.score - before, working, *totals)
 
 
-def _notes(variant: Variant) -> tuple[str, ...]:
-    return tuple(
-        f"{name}: {claim.note}"
-        for name, claim in variant.claims.items()
-        if claim.note and claim.grade == ASSUMED and variant.machine.schema[name].axis == SCORING
+def _calculate(variant: Variant, moves: Sequence[Move], keywords: dict[str, Any]) -> Calculation:
+    level = keywords["level"]
+    if level is not None and not has_levels(variant):
+        require_int("level", level, 0, LONG)
+        keywords = keywords | {"level": None}
+    game = Scoreboard.of(prepare(variant, keywords))
+    usage = Usage(game.variant)
+    with error_context(variant.id):
+        steps = score_moves(game, moves, usage)
+    usage.add_run(Position(*map(keywords.get, Position._fields)), moves)
+    evidence = dict(usage.rules())
+    assumed = {name: claim for name, claim in evidence.items() if claim.grade == ASSUMED}
+    return Calculation(
+        variant.id,
+        *(steps[-1][-4:] if steps else game.totals),
+        start_level=int(game.s.level),
+        steps=tuple(steps),
+        caveat=variant.caveat_for(assumed),
+        notes=tuple(f"{name}: {claim.note}" for name, claim in assumed.items() if claim.note),
+        evidence=evidence,
     )
-
-
-def _begin(variant: variants.Name, level: int | None, **keywords: Any) -> Game:
-    """The game to score in. One with no levels pays the same on any, so it takes any."""
-    try:
-        return new(variant, level=level, **keywords)
-    except TetraceError:
-        game = new(variant, **keywords)
-        r = game.variant.rules[0]
-        if r.lowest_level != r.highest_level:
-            raise
-    require_int("level", level, 0, LONG)
-    return game
-
-
-def _calculate(game: Game, moves: Iterable[Move]) -> Calculation:
-    stepper_of(game).new_events()
-    variant, start_level, steps = game.variant, game.level, []
-    for number, move in enumerate(moves, 1):
-        with error_context(f"event {number:,}, {spell_event(move)}"):
-            steps.append(apply(game, move))
-    totals = game.score, game.banked, game.lines, game.level
-    doubts = variant.caveat(SCORING), _notes(variant)
-    return Calculation(variant.id, *totals, start_level, tuple(steps), *doubts)
 
 
 def score(
@@ -216,9 +173,26 @@ def score(
         switches: The same, as keywords.
     """
     moves = parse_events(events)
-    game = _begin(variant, level, lines=lines, score=score, settings=settings, **switches)
-    with error_context(game.variant.id):
-        return _calculate(game, moves)
+    keywords = {**Position(level, lines, score)._asdict(), "settings": settings, **switches}
+    return _calculate(variants.find(variant), moves, keywords)
+
+
+def chosen(among: Iterable[variants.Name] | None) -> list[Variant]:
+    """The variants to compare: those named, or the whole catalogue."""
+    if among is None:
+        return variants.catalogue()
+    names = [among] if isinstance(among, str) or not isinstance(among, Iterable) else among
+    found = list(dict.fromkeys(map(variants.find, names)))
+    for name, count in Counter(variant.id for variant in found).items():
+        if count > 1:
+            raise TetraceError(f"two of the variants have the id {name}; results go by their ids")
+    return found
+
+
+def check_counts(position: Position) -> None:
+    """What no game could take is an error, and not each game's refusal."""
+    for name, value in position._asdict().items():
+        require_int(name, 0 if value is None else value, 0, LONG)
 
 
 def compare(
@@ -227,20 +201,18 @@ def compare(
     level: int | None = None,
     lines: int | None = None,
     score: int | None = None,
+    among: Iterable[variants.Name] | None = None,
 ) -> Comparison:
-    """Score one run of pieces in every built-in variant, in the catalogue's order.
+    """Score one run of pieces in every built-in variant, or in those `among` the ones named.
 
     The arguments are those of `score`. Without `level`, each game starts on its own first level.
     """
-    moves, comparison = parse_events(events), Comparison({}, {})
-    for name, value in {"level": level, "lines": lines, "score": score}.items():
-        require_int(
-            name, 0 if value is None else value, 0, LONG
-        )  # what no game could take is an error
-    for variant in variants.catalogue():
+    moves, position = parse_events(events), Position(level, lines, score)
+    check_counts(position)
+    comparison = Comparison({}, {})
+    for variant in chosen(among):
         try:
-            game = _begin(variant, level, lines=lines, score=score)
-            comparison.results[variant.id] = _calculate(game, moves)
+            comparison.results[variant.id] = _calculate(variant, moves, position._asdict())
         except TetraceError as error:
             comparison.refused[variant.id] = str(error).removeprefix(f"{variant.id}: ")
     return comparison

@@ -1,30 +1,30 @@
-"""Whether a claimed score can be had: an example, a proof that it cannot, or neither.
+"""The verdict on a claimed score, over all the levels and line counts that it leaves open."""
 
-An example is always confirmed by the calculator. A proof rests on two things: the scorer is tried
-on every order of clears, and a game has no more pieces than its lines and its field have room for.
-"""
-
-import itertools
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 from tetrace import variants
-from tetrace.engine.contract.moves import LIFE_LOST, Move
 from tetrace.engine.contract.traits import NO_LIMIT, Loophole
-from tetrace.errors import TetraceError, require_int
-from tetrace.game import new
+from tetrace.errors import require_int
 from tetrace.tools.calculator import calculator
-from tetrace.tools.possible.routes import CELLS, CLEARS, PLAIN, GaveUp, Routes, pieces_for
-from tetrace.tools.possible.scorer import MAX_SCORE, NONE, Range, Scorer
+from tetrace.tools.calculator.events import spell_run
+from tetrace.tools.possible.case import Case
+from tetrace.tools.possible.routes import CELLS, Routes
+from tetrace.tools.possible.scorer import MAX_SCORE, Scorer
 
 POSSIBLE, IMPOSSIBLE, UNDECIDED = "possible", "impossible", "undecided"
 MAX_LINES = 5000  # the calculator takes no more pieces than that needs in the widest field
 
-_SHARES = (32, 8, 2, 1)  # one piece in so many may have to earn all that it can
-_EXAMPLES_TRIED = 3  # for each of them
-_STOPPED_COUNTER = Loophole("a line counter that has stopped", gain=NO_LIMIT)
+USUAL_LEVELS = 30  # tried when no level is given; higher ones only if the score needs them
+MOST_LEVELS = 256
+MOST_OPEN_LINES = 2000  # tried when no line count is given
+_USUAL_LINES = 300
+_MOST_EDGES = 400_000  # on all the levels together: a few seconds' work
+_MOST_EXAMPLES_SOUGHT = 40
+_WIDEST_STEP = 12  # the most lines that one clear counts for
+
 _ASSUMPTIONS = (
     "One game, from a score of 0, in which nothing is left over from an interrupted game.",
     "The score and the lines were read at the same moment, with every clear paid.",
@@ -33,24 +33,40 @@ _ASSUMPTIONS = (
 )
 
 
+class Fit(NamedTuple):
+    """The line counts with which ordinary clears and drops may give a score from one level.
+
+    Attributes:
+        level: The starting level.
+        fewest_lines: With fewer, they cannot.
+        most_lines: Nor with more; None if no end was found.
+    """
+
+    level: int
+    fewest_lines: int
+    most_lines: int | None
+
+
 @dataclass(frozen=True)
 class Possibility:
     """What `tetrace.possible` found.
 
     Attributes:
-        level: The starting level.
+        lines: As given. If it was not, those of the example, or None.
+        level: The starting level as given. If it was not, that of the example, or the first.
         verdict: "possible", "impossible" or "undecided".
         reason: Why, in words.
-        least: No game with these lines scores less, short of the `exceptions`.
+        least: No game with the lines and level that were given scores less, short of `exceptions`.
         greatest: Nor more; None if no bound is known.
         events: If it is possible, an example, for `tetrace.score`.
         exceptions: The ways in which a real game can pass those bounds.
         assumptions: What the verdict rests on.
+        fits: Each starting level that is not ruled out, with its line counts.
     """
 
     variant: str
     score: int
-    lines: int
+    lines: int | None
     level: int
     verdict: str
     reason: str
@@ -59,200 +75,191 @@ class Possibility:
     events: tuple[str, ...]
     exceptions: tuple[str, ...]
     assumptions: tuple[str, ...]
+    fits: tuple[Fit, ...] = ()
 
 
-class _Claim:
-    """One score and line count, with all that is known about games of so many lines."""
+class _Level(NamedTuple):
+    """What was found from one starting level.
 
-    def __init__(self, scorer: Scorer, score: int, lines: int) -> None:
-        self.scorer, self.score, self.lines = scorer, score, lines
-        self.routes = Routes(scorer, lines)
-        r = scorer.rules
-        width, height = int(r.field_width), int(r.field_height)
-        self.most_pieces = (lines + height + int(r.hidden_rows)) * width // CELLS + 1
-        self.spare_pieces = max(height - 2, 0) * width // CELLS  # an example may leave so many
-        self.piece = scorer.piece_range(list(self.routes.levels.values()))
-        fewest = 0 if scorer.counts_down else -(-lines * width // CELLS)
-        self.drops = Range(fewest * self.piece.low, self.most_pieces * self.piece.high)
-        self.at_cap = score == scorer.cap
-        self.loopholes = list(scorer.hints.loopholes)
-        if lines >= r.highest_lines and not scorer.counts_down:
-            self.loopholes.append(_STOPPED_COUNTER)
+    Attributes:
+        cases: One for each line count that was tried.
+        fitting: Those from the first that fits to the last.
+        closed: Whether no other line count can fit.
+    """
 
-    def gain(self, loophole: Loophole) -> int:
-        return loophole.gain + loophole.gain_a_piece * self.most_pieces
+    cases: list[Case]
+    fitting: list[Case]
+    closed: bool
 
-    def bounds(self) -> tuple[int, int | None]:
-        """The least and the greatest score by the calculator's events."""
-        cap, goal = self.scorer.cap, self.routes.goal
-        if not self.routes.whole or not goal.edges:
-            return 0, cap
-        least = goal.totals[CLEARS].low + self.drops.low
-        greatest = goal.totals[CLEARS].high + self.drops.high
-        if any(each.gain >= NO_LIMIT and each.loss >= NO_LIMIT for each in self.loopholes):
-            least = 0
-        least = least if cap is None else min(least, cap)
-        if any(each.gain >= NO_LIMIT for each in self.loopholes):
-            return least, cap
-        return least, greatest if cap is None else min(greatest, cap)
+    @property
+    def fit(self) -> Fit:
+        first, last = self.fitting[0], self.fitting[-1]
+        return Fit(first.level, first.lines, last.lines if self.closed else None)
 
-    def refutation(self, loopholes: list[Loophole]) -> str | None:
-        """Why no game has this score, even with the help of `loopholes`; None if one may."""
-        score, cap, goal = self.score, self.scorer.cap, self.routes.goal
-        loss, gain = sum(each.loss for each in loopholes), sum(map(self.gain, loopholes))
-        uncapped = sum(self.gain(each) for each in loopholes if self.gain(each) < NO_LIMIT)
-        if self.scorer.hints.score_is_lines and score != self.lines:
-            return "the score of this game is its line count"
-        if cap is not None and score > cap + uncapped:
-            switch = "score_cap" in self.scorer.variant.machine.schema
-            return f"the score stops at {cap:,}" + switch * ", unless score_cap=false is set"
-        if not self.routes.whole:
-            return None
-        if not goal.edges:
-            return None if gain >= NO_LIMIT else f"the game ends before {self.lines:,} lines"
-        clears, stopped = goal.totals[CLEARS], cap is not None and score + loss >= cap
-        wanted = Range(
-            score - gain - self.drops.high, NO_LIMIT if stopped else score + loss - self.drops.low
+
+def _with_lines(scorer: Scorer, level: int, score: int, lines: int) -> _Level:
+    start = scorer.begin(level)
+    overshot = 0 < start.s.lines < lines < start.s.lines + CELLS  # the last clear passed the goal
+    lines = int(start.s.lines) if overshot else lines
+    case = Case(Routes(scorer, start, lines), score, lines)
+    return _Level([case], [case] if case.fits else [], True)
+
+
+def _with_any_lines(scorer: Scorer, level: int, score: int) -> _Level:
+    routes, cases = Routes(scorer, scorer.begin(level), _USUAL_LINES), []
+    closed, beyond = False, 0
+    for lines in range(MOST_OPEN_LINES + 1):
+        cases.append(case := Case(routes, score, lines))
+        if case.goal.edges:
+            beyond = beyond + 1 if case.too_many_lines else 0
+        closed = routes.ended or beyond >= _WIDEST_STEP or bool(case.flat_refusal([]))
+        if closed or (case.at_cap and case.fits) or routes.size > _MOST_EDGES // 4:
+            break
+    near = [each for each in cases if not each.too_few_lines and not each.too_many_lines]
+    first = next((number for number, case in enumerate(near) if case.fits), len(near))
+    last = next((case for case in reversed(near[first:]) if case.fits), None)
+    return _Level(cases, near[first : near.index(last) + 1] if last else [], closed)
+
+
+def _survey(
+    scorer: Scorer, score: int, lines: int | None, level: int | None
+) -> tuple[list[_Level], bool]:
+    """The levels in rising order, and whether all that could matter were tried."""
+    r, found, size = scorer.rules, [], 0
+    levels = range(r.lowest_level, r.highest_level + 1) if level is None else [level]
+    for each in levels[:MOST_LEVELS]:
+        if size > _MOST_EDGES:
+            return found, False
+        if lines is None:
+            found.append(_with_any_lines(scorer, each, score))
+        else:
+            found.append(_with_lines(scorer, each, score, lines))
+        last = found[-1].cases[-1]
+        size += last.routes.size
+        if last.flat_refusal(last.loopholes):
+            break
+        if len(found) >= USUAL_LEVELS and (any(f.fitting for f in found) or last.too_many_lines):
+            break
+    return found, True
+
+
+def _likely_cases(found: list[_Level]) -> Iterator[Case]:
+    """Where to look for an example. Few lines make a short one; more leave more ways."""
+    for _, fitting, _ in found:
+        places = (len(fitting) * eighths // 8 for eighths in (1, 4, 7, 0, 2, 6))
+        yield from (fitting[place] for place in dict.fromkeys(places) if fitting)
+
+
+def _refutation(case: Case, loopholes: list[Loophole]) -> str | None:
+    if case.ruled_out and not loopholes:
+        return (
+            f"no order of clears gives it, with any drops of {case.most_pieces:,} pieces or fewer"
         )
-        pieces = f"{self.most_pieces:,} pieces at most can add {self.drops.high:,}"
-        pieces = pieces if self.drops.high else "pieces add nothing"
-        if wanted.high < clears.low:
-            return f"the cheapest way to clear the lines pays {clears.low + self.drops.low:,}"
-        if wanted.low > clears.high:
-            return f"the richest clears pay {clears.high:,}, and {pieces}"
-        with suppress(GaveUp):
-            if next(self.routes.reaching(CLEARS, wanted), None) is None:
-                low, high = max(wanted.low, 0), wanted.high
-                span = f"{low:,}" if low == high else f"from {low:,} to {high:,}"
-                return f"{pieces}, so the clears would have to pay {span}; no order of them does"
-        return None
+    return case.refutation(loopholes)
 
-    def _pieces(self, clears: list[Move]) -> list[Move] | None:
-        """The clears, each after as many pieces as it takes to fill its rows."""
-        moves: list[Move] = []
-        rows = 0
-        for move in clears:
-            rows += move.rows
-            if (needed := pieces_for(self.scorer, rows, move) if move.rows else 0) is None:
+
+def _disproof(found: list[_Level], ordinary: bool) -> str | None:
+    """Why the score cannot be had on any of the levels; by `ordinary` play, or by any."""
+    reasons = []
+    for cases, _, closed in found:
+        ways = [] if ordinary else cases[-1].loopholes
+        if reason := cases[-1].flat_refusal(ways):
+            return reason
+        # More lines than were tried pay too much, unless some of their points can be lost.
+        if not closed or (len(cases) > 1 and any(way.loss for way in ways)):
+            return None
+        for case in cases:
+            if not (reason := _refutation(case, [] if ordinary else case.loopholes)):
                 return None
-            moves += [*[NONE] * max(needed - len(moves) - 1, 1 if move.rows else 0), move]
-        return moves
+        reasons.append(reason if len(cases) == 1 else "no number of lines gives it")
+    if len(set(reasons)) == 1:
+        return reasons[0]
+    first, last = found[0].cases[0].level, found[-1].cases[0].level
+    between = "; and no level between gives it" if len(found) > 2 else ""
+    return f"from level {first}, {reasons[0]}; from level {last}, {reasons[-1]}{between}"
 
-    def _share(self, extras: list[int], missing: int, pieces: int) -> int:
-        """What the first of so many pieces should earn of the points that are missing."""
-        if self.at_cap:
-            return max(extras)
-        if pieces <= 1 and self.piece.low > 0 and missing not in extras:
-            # One more piece will come, and it cannot earn less than so much.
-            return max((e for e in extras if missing - e >= self.piece.low), default=0)
-        # Short drops on many pieces are easier to play than long ones on a few.
-        even = 2 * abs(missing) // max(pieces, 1)
-        most = min(abs(missing), max(even, max(map(abs, extras)) // 3))
-        return max((e for e in extras if e * missing >= 0 and abs(e) <= most), key=abs)
 
-    def _made_up(self, moves: list[Move], missing: int) -> list[Move] | None:
-        """The same pieces and maybe more, marked so that they earn `missing` points more."""
-        scorer, states = self.scorer, self.scorer.start
-        ending = moves[-1:] if moves and moves[-1].name == LIFE_LOST else []
-        planned, marked = moves[: len(moves) - len(ending)], []
-        for number, move in enumerate([*planned, *[NONE] * self.spare_pieces]):
-            if number >= len(planned):
-                if missing <= 0 or states[0].over:
-                    break
-                missing -= scorer.pay(states, {})
-            if missing:
-                extras = scorer.extras(states)
-                extra = self._share(list(extras), missing, len(planned) - number)
-                move = move._replace(marks={**move.marks, **extras[extra]})
-                missing = max(missing - extra, 0) if self.at_cap else missing - extra
-            if (after := scorer.after(states, move)) is None:
-                return None
-            states = after
-            marked.append(move)
-        return None if missing else marked + ending
+def _without_example(found: list[_Level], complete: bool) -> tuple[str, str]:
+    """The verdict and its reason."""
+    if complete and (reason := _disproof(found, ordinary=False)):
+        return IMPOSSIBLE, reason
+    loopholes = found[0].cases[-1].loopholes
+    if complete and loopholes and _disproof(found, ordinary=True):
+        ways = "; or by ".join(each.text for each in loopholes)
+        reason = f"ordinary clears and drops do not give it, but it might be explained by {ways}"
+        return UNDECIDED, reason
+    return UNDECIDED, "no example was found, and no proof that there is none"
 
-    def _candidates(self) -> Iterator[tuple[int, list[Move]]]:
-        """Orders of clears, with totals near the score: first those that leave little to drops."""
-        score, grain, spread = self.score, self.scorer.grain, self.piece.high - self.piece.low
-        plain = self.scorer.pay(self.scorer.start, {})
-        above = NO_LIMIT if self.at_cap else 0
-        for pieces in (self.most_pieces // share for share in _SHARES):
-            spare = plain * min(pieces, self.spare_pieces)
-            below = pieces * spread + spare
-            above = max(above, pieces * (plain - self.piece.low))
-            with suppress(GaveUp):
-                ways = self.routes.reaching(PLAIN, Range(score - below, score + above))
-                fit = (way for way in ways if above or not grain or (score - way[0]) % grain == 0)
-                yield from itertools.islice(fit, _EXAMPLES_TRIED)
-            if not spread and not plain:
-                return
 
-    def example(self) -> tuple[str, ...] | None:
-        """Events that the calculator scores as claimed, if any can be found."""
-        for points, clears in self._candidates():
-            if (moves := self._pieces(clears)) is None:
-                continue
-            missing = max(self.score - points, 0) if self.at_cap else self.score - points
-            if (marked := self._made_up(moves, missing)) is None:
-                continue
-            runs = itertools.groupby(map(calculator.spell_event, marked))
-            counted = ((event, len(list(run))) for event, run in runs)
-            events = tuple(event if n == 1 else f"{event}x{n}" for event, n in counted)
-            level = int(self.scorer.start[0].level)
-            with suppress(TetraceError):
-                if calculator.score(self.scorer.variant, events, level=level).score == self.score:
-                    return events
-        return None
+def _bounds(found: list[_Level], lines: int | None) -> tuple[int, int | None]:
+    if lines is None:
+        return 0, found[0].cases[0].scorer.cap
+    lows, highs = zip(*(each.cases[0].bounds() for each in found), strict=True)
+    return min(lows), None if None in highs else max(highs)
+
+
+def _limits(found: list[_Level], lines: int | None, level: int | None) -> Iterator[str]:
+    """What was assumed in place of the figures that were not given."""
+    first, last = found[0].cases[-1], found[-1].cases[-1]
+    if level is None and first.level != last.level:
+        levels = f"from {first.level} to {last.level}"
+        yield f"The game began on a level {levels}, though its menu may offer fewer."
+    if lines is None and not all(each.cases[-1].whole for each in found):
+        yield "Only some orders of clears were tried, so other line counts may fit too."
 
 
 def possible(
     variant: variants.Name,
     score: int,
-    lines: int,
+    lines: int | None = None,
     *,
     level: int | None = None,
     settings: Mapping[str, Any] | None = None,
     **switches: Any,
 ) -> Possibility:
-    """Judge a claimed score.
+    """Judge a claimed score, and find the levels and line counts that fit it.
 
     Args:
         variant: An id, an alias or the path of a .toml file.
         score: As the game showed it.
-        lines: As the game counted them. Where its count runs down or starts again: those cleared.
-        level: The level that the game started on.
-        settings: The variant's switches, such as `score_cap=False`.
+        lines: As the game counted them, if that is known. Where its count runs down or starts
+            again: those cleared.
+        level: The level that the game started on, if that is known.
+        settings: The variant's switches, such as `{"score_cap": False}`.
+        switches: The same, as keywords.
     """
-    game = new(variants.find(variant, variants.merged(settings, switches)), level=level)
-    score, lines = (
-        require_int("score", score, 0, MAX_SCORE),
-        require_int("lines", lines, 0, MAX_LINES),
-    )
-    overshot = 0 < game.lines < lines < game.lines + CELLS  # the winning clear went past the goal
-    claim = _Claim(Scorer(game), score, game.lines if overshot else lines)
-    events = None
-    if reason := claim.refutation(claim.loopholes):
-        verdict = IMPOSSIBLE
-    elif (events := claim.example()) is not None:
-        verdict, reason = POSSIBLE, "the calculator confirms these events"
-    elif claim.loopholes and claim.refutation([]):
-        ways = "; or by ".join(each.text for each in claim.loopholes)
-        verdict = UNDECIDED
-        reason = f"ordinary clears and drops do not give it, but it might be explained by {ways}"
+    rules = variants.find(variant, variants.merged(settings, switches))
+    scorer, score = Scorer(rules, level), require_int("score", score, 0, MAX_SCORE)
+    if lines is not None:
+        lines = require_int("lines", lines, 0, MAX_LINES)
+    elif scorer.hints.score_is_lines and score <= MAX_LINES:
+        lines = score
+    found, complete = _survey(scorer, score, lines, level)
+
+    shown, events, caveat = found[0].cases[-1], None, rules.caveat("scoring")
+    for case in islice(_likely_cases(found), _MOST_EXAMPLES_SOUGHT):
+        if (moves := case.example()) is not None:
+            shown, events = case, spell_run(moves)
+            caveat = calculator.score(rules, events, level=case.level).caveat
+            break
+    if events is None:
+        verdict, reason = _without_example(found, complete)
     else:
-        verdict, reason = UNDECIDED, "no example was found, and no proof that there is none"
-    least, greatest = claim.bounds()
-    caveat = game.variant.caveat("scoring")
+        verdict, reason = POSSIBLE, "the calculator confirms these events"
+    least, greatest = _bounds(found, lines)
+    # The bounds allow for an unlimited gain; the ranges of line counts allow for no loophole.
+    exceptions = (each for each in shown.loopholes if lines is None or each.gain < NO_LIMIT)
     return Possibility(
-        *(game.variant.id, score, lines, game.level, verdict, reason),
+        variant=rules.id,
+        score=score,
+        lines=shown.lines if lines is None and events is not None else lines,
+        level=shown.level,
+        verdict=verdict,
+        reason=reason,
         least=least,
         greatest=greatest,
         events=events or (),
-        exceptions=tuple(each.text for each in claim.loopholes if _passes_bounds(each)),
-        assumptions=(*_ASSUMPTIONS, *([caveat] if caveat else [])),
+        exceptions=tuple(each.text for each in exceptions),
+        assumptions=(*_ASSUMPTIONS, *_limits(found, lines, level), *filter(None, [caveat])),
+        fits=tuple(each.fit for each in found if not all(c.ruled_out for c in each.fitting)),
     )
-
-
-def _passes_bounds(loophole: Loophole) -> bool:
-    """Whether `bounds` leaves it out: an unlimited gain is allowed for there."""
-    return loophole.gain < NO_LIMIT

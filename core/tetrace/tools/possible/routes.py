@@ -1,20 +1,20 @@
-"""Every way to clear a number of lines, as a graph whose nodes are states of the scorer."""
+"""Every way to clear lines from one starting level, as a graph whose nodes are scorer's states."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tetrace.engine.compile.records import Records
 from tetrace.engine.contract.moves import LIFE_LOST, NO_SPIN, PERFECT_CLEAR, Move
-from tetrace.tools.possible.scorer import NONE, Range, Scorer, shown
+from tetrace.tools.calculator.scoreboard import Scoreboard
+from tetrace.tools.possible.scorer import NONE, Range, Scorer, after, shown
 
 MOST_EVENTS_SCORED = 16_000  # past that, only some of the states with each line count are kept
 MOST_STEPS = 40_000  # of one search for a total
 CELLS = 4  # of a piece
 
 # An edge has two weights. CLEARS leaves out what its pieces would earn with no clear, for proofs;
-# PLAIN is what its pieces and its clear do earn with no marks, for examples.
+# PLAIN is what its pieces and its clear do earn with no modifiers, for examples.
 CLEARS, PLAIN = range(2)
 _ENDINGS = (NONE, Move(LIFE_LOST, 0, NO_SPIN, {}))  # either may be what pays the bank
 
@@ -27,22 +27,42 @@ class Edge(NamedTuple):
     weights: tuple[int, int]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Node:
     """A state of the scorer, apart from its score. `totals` are by the edges' two weights."""
 
-    states: Records
+    game: Scoreboard
+    key: int = 0
+    rows: int = 0
     pieces: int = 0
-    totals: list[Range] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
+    totals: tuple[Range, ...] = (Range(0, 0),) * 2
 
-    def join(self, edge: Edge) -> None:
-        """Add a way to it."""
-        pairs = zip(edge.origin.totals, edge.weights, strict=True)
-        totals = [Range(total.low + weight, total.high + weight) for total, weight in pairs]
-        pairs_of_totals = zip(self.totals or totals, totals, strict=True)
-        self.totals = [Range(min(a.low, b.low), max(a.high, b.high)) for a, b in pairs_of_totals]
-        self.edges.append(edge)
+    def add_up(self) -> "Node":
+        """Work out `totals`, once all the ways to it are known."""
+        if edges := self.edges:
+            self.totals = tuple(
+                Range(
+                    min(edge.origin.totals[w].low + edge.weights[w] for edge in edges),
+                    max(edge.origin.totals[w].high + edge.weights[w] for edge in edges),
+                )
+                for w in (CLEARS, PLAIN)
+            )
+        return self
+
+
+class Goal(NamedTuple):
+    """All that is known of games with one number of lines.
+
+    Attributes:
+        node: What every way leads to; it has no edges if there is none.
+        whole: Whether every state on the way was kept.
+        piece: What one piece can pay on the way, apart from its clear.
+    """
+
+    node: Node
+    whole: bool
+    piece: Range
 
 
 class GaveUp(Exception):
@@ -51,81 +71,92 @@ class GaveUp(Exception):
 
 def pieces_for(scorer: Scorer, rows: int, move: Move) -> int | None:
     """The fewest pieces in a game whose clear `move` makes `rows` in all; None if it cannot."""
-    pieces, spare = divmod(rows * int(scorer.rules.field_width), CELLS)
-    if move.mark(PERFECT_CLEAR):
-        return None if spare else pieces
-    return pieces + 1  # so that a cell is left
+    pieces, spare = divmod(rows * scorer.rules.field_width, CELLS)
+    if move.modifier(PERFECT_CLEAR):
+        return None if spare else int(pieces)
+    return int(pieces) + 1  # so that a cell is left
 
 
 class Routes:
-    """The graph for one number of lines.
+    """The graph, which grows by a line count at a time. `lines` is about how far it will go.
 
     Attributes:
-        goal: The node that every way leads to; it has no edges if there is none.
-        whole: Whether every state was kept.
-        levels: A state on each level that comes up.
+        layers: The nodes that were kept for each line count.
+        size: The edges so far.
     """
 
-    def __init__(self, scorer: Scorer, lines: int) -> None:
-        self._scorer, self._grains = scorer, [0, 0]
-        start = Node(scorer.start, totals=[Range(0, 0)] * 2)
-        self.goal, self.whole = Node(scorer.start), True
-        self.levels = {int(scorer.start[0].level): scorer.start}
-        layers: dict[int, dict[bytes, Node]] = {0: {b"": start}}
-        room = max(MOST_EVENTS_SCORED // (max(lines, 1) * (len(scorer.clears) + 2)), 3)
-        for done in range(lines):
-            for node in self._spread(list(layers.pop(done, {}).values()), room):
-                self._grow(node, done, lines, layers)
-        for node in self._spread(list(layers.get(lines, {}).values()), 100 * room):
-            self._join(self.goal, Edge(node, None, (0, 0)))
-            for move in _ENDINGS if node.states[0].banked else ():
-                if (end := scorer.after(node.states, move)) is not None:
-                    paid = shown(end) - shown(node.states)
-                    self._join(self.goal, Edge(node, move, (paid, paid)))
+    def __init__(self, scorer: Scorer, start: Scoreboard, lines: int) -> None:
+        self.scorer, self.start, self.size = scorer, start, 0
+        self.layers: list[list[Node]] = []
+        self._room = max(
+            MOST_EVENTS_SCORED // (max(lines, 1) * (len(scorer.kinds_of_clear) + 2)), 3
+        )
+        self._waiting = {0: {0: Node(start, scorer.key(start))}}  # by line count, then by key
+        self._goals: list[Goal] = []
+        self._whole, self._piece, self._grains = True, scorer.piece_range(start), [0, 0]
 
-    def _spread(self, nodes: list[Node], room: int) -> list[Node]:
+    def goal(self, lines: int) -> Goal:
+        """The ways to a line count."""
+        while (done := len(self._goals)) <= lines:
+            if done:
+                self._grow(done - 1)
+            nodes = [node.add_up() for node in self._waiting.pop(done, {}).values()]
+            self.layers.append(nodes)
+            self._goals.append(self._gather(nodes))
+        return self._goals[lines]
+
+    @property
+    def ended(self) -> bool:
+        """Whether no game goes beyond the line counts that have been reached."""
+        return not self._waiting and not self.layers[-1]
+
+    def _gather(self, nodes: list[Node]) -> Goal:
+        goal = Node(self.start)
+        for node in nodes:
+            own = self.scorer.piece_range(node.game)
+            self._piece = Range(min(self._piece.low, own.low), max(self._piece.high, own.high))
+            goal.edges.append(Edge(node, None, (0, 0)))
+            for move in _ENDINGS if node.game.s.banked else ():
+                if (end := after(node.game, move)) is not None:
+                    paid = shown(end) - shown(node.game)
+                    self._join(goal, Edge(node, move, (paid, paid)))
+        return Goal(goal.add_up(), self._whole, self._piece)
+
+    def _spread(self, nodes: list[Node]) -> list[Node]:
         """As many as there is room for, from the poorest to the richest."""
-        if len(nodes) <= room:
+        if len(nodes) <= (room := self._room):
             return nodes
-        self.whole = False
-        nodes.sort(key=lambda node: sum(node.totals[PLAIN]) + 2 * int(node.states[0].banked))
+        self._whole = False
+        nodes = sorted(nodes, key=lambda node: sum(node.totals[PLAIN]) + 2 * node.game.s.banked)
         return [nodes[place * (len(nodes) - 1) // (room - 1)] for place in range(room)]
 
     def _join(self, node: Node, edge: Edge) -> None:
-        node.join(edge)
+        node.edges.append(edge)
         self._grains = list(map(math.gcd, self._grains, edge.weights))
+        self.size += 1
 
-    def _grow(
-        self, node: Node, done: int, lines: int, layers: dict[int, dict[bytes, Node]]
-    ) -> None:
-        scorer = self._scorer
-        waiting = scorer.after(node.states, NONE)  # a piece with no rows comes before each clear
-        if waiting is None:
-            return
-        first, each = shown(waiting) - shown(node.states), scorer.pay(waiting, {})
-        for move in scorer.clears:
-            pieces = pieces_for(scorer, int(node.states[0].rows_cleared) + move.rows, move)
-            if pieces is None or (end := scorer.after(waiting, move)) is None:
-                continue
-            if not done < (total := done + scorer.lines_gained(waiting, end, move)) <= lines:
-                continue
-            paid = shown(end) - shown(waiting)
-            weights = (first + paid - 2 * each, first + paid + each * (pieces - node.pieces - 2))
-            fresh = Node(scorer.unscored(end), pieces)
-            target = layers.setdefault(total, {}).setdefault(scorer.key(end), fresh)
-            self._join(target, Edge(node, move, weights))
-            self.levels.setdefault(int(end[0].level), end)
+    def _grow(self, done: int) -> None:
+        for node in self._spread(self.layers[done]):
+            for move, lines, paid, each, game, key in self.scorer.clears_from(node.game, node.key):
+                rows = node.rows + move.rows
+                if (pieces := pieces_for(self.scorer, rows, move)) is None:
+                    continue
+                layer = self._waiting.setdefault(done + lines, {})
+                if key not in layer:
+                    layer[key] = Node(game, key, rows, pieces)
+                weights = (paid - 2 * each, paid + each * (pieces - node.pieces - 2))
+                self._join(layer[key], Edge(node, move, weights))
 
-    def reaching(self, weight: int, wanted: Range) -> Iterator[tuple[int, list[Move]]]:
+    def reaching(self, goal: Node, weight: int, wanted: Range) -> Iterator[tuple[int, list[Move]]]:
         """The ways whose total is in a range, with their totals. May raise GaveUp.
 
         It goes back from the goal, so that the first and cheapest clears make the total up.
         """
         grain = self._grains[weight] or 1
-        if not self.goal.edges or wanted.high // grain * grain < wanted.low:
+        if not goal.edges or wanted.high // grain * grain < wanted.low:
             return
         tried: set[tuple[Node, int]] = set()
-        stack: list[tuple[Node, int, tuple[object, ...]]] = [(self.goal, 0, ())]
+        stack: list[tuple[Node, int, tuple[object, ...]]] = [(goal, 0, ())]
         while stack:
             node, later, moves = stack.pop()
             totals = node.totals[weight]

@@ -1,27 +1,24 @@
 """What events pay in one game, learnt by asking the engine's own scorer."""
 
+import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from tetrace.engine.compile.records import Records, as_int64, clone
-from tetrace.engine.contract.moves import NO_SPIN, PERFECT_CLEAR, Move, UnknownMark
-from tetrace.engine.parts.ledger import new_logs
+from tetrace.engine.contract.moves import NO_SPIN, PERFECT_CLEAR, Move, UnknownModifier
 from tetrace.errors import TetraceError
-from tetrace.game import Game, new
-from tetrace.runtime.stepper import stepper_of
-from tetrace.tools.calculator.calculator import EVENTS
+from tetrace.tools.calculator.events import EVENTS
+from tetrace.tools.calculator.scoreboard import Position, Scoreboard
+from tetrace.variants import Variant
 
 NONE = Move("none", 0, NO_SPIN, {})
-PIECE_MARKS = ("hard", "soft", "fall", "height", "hidden")  # how a piece came down
+DROP_MODIFIERS = ("hard", "soft", "fall", "height", "hidden")  # how a piece came down
 MAX_SCORE = 10**15
 CARRIES = 100  # a fault in adding drop points can depend on the score's last two digits
 
-Marks = Mapping[str, int]
+Modifiers = Mapping[str, int]
 
 
 class Range(NamedTuple):
@@ -31,104 +28,135 @@ class Range(NamedTuple):
     high: int
 
 
-def earned(states: Records) -> int:
+class Clear(NamedTuple):
+    """One clear that a game can make next, after a piece that clears nothing.
+
+    Attributes:
+        lines: What it adds to the line count.
+        paid: What the two pieces pay together, with no drop.
+        each: What a piece pays there with no clear and no drop.
+        after: The game afterwards, with its score taken away.
+        key: The same for every game that goes on as that one does.
+    """
+
+    move: Move
+    lines: int
+    paid: int
+    each: int
+    after: Scoreboard
+    key: int
+
+
+def earned(game: Scoreboard) -> int:
     """All the points so far: shown, cut off by the cap, or in the bank."""
-    return shown(states) + int(states[0].banked)
+    return shown(game) + int(game.s.banked)
 
 
-def shown(states: Records) -> int:
+def shown(game: Scoreboard) -> int:
     """The score as it would be with no cap."""
-    return int(states[0].score + states[0].capped)
+    return int(game.s.score + game.s.capped)
+
+
+def after(game: Scoreboard, move: Move) -> Scoreboard | None:
+    """The game after an event, or None if it cannot produce that there."""
+    game = game.copy()
+    try:
+        game.apply(move)
+    except TetraceError:
+        return None
+    return game
+
+
+def pay(game: Scoreboard, modifiers: Modifiers) -> int:
+    """What a piece with these modifiers and no rows earns."""
+    end = after(game, Move(NONE.name, 0, NO_SPIN, modifiers))
+    return 0 if end is None else earned(end) - earned(game)
 
 
 class Scorer:
-    """The scorer of one variant from one starting level. A state is an array of one record."""
+    """The scorer of one variant. What it learns on one starting level serves the others."""
 
-    def __init__(self, game: Game) -> None:
-        self.variant, self.start = game.variant, clone(stepper_of(game).states)
-        self.rules: Any = stepper_of(game).rules[0]
-        self.hints = game.variant.machine.traits.scoring(self.rules)
-        self.counts_down = game.lines > 0
-        self._level, self._log = game.level, new_logs(wanted=False)[0]
-        self._extras: dict[int, dict[int, Marks]] = {}
-        beside = np.zeros(1, self.start.dtype)
-        for name in ("score", "capped", *self.hints.score_fields):
-            beside[name] = -1
-        self._other_bits = ~as_int64(beside)
-        beside["rows_cleared"] = -1
-        self._key_bits = ~as_int64(beside)
+    def __init__(self, variant: Variant, level: int | None) -> None:
+        self.variant, self._level = variant, level
+        self.start = self.begin(level)
+        self.rules = self.start.r
+        self.hints = variant.machine.traits.scoring(variant.rules[0])
+        self.counts_down = self.start.s.lines > 0
+        self._score_fields = ("score", "capped", "rows_cleared", *self.hints.score_fields)
+        self._keys: dict[Hashable, int] = {}
+        self._clears: dict[int, list[Clear]] = {}
+        self._extras: dict[int, dict[int, Modifiers]] = {}
+        self._pays: dict[int, dict[int, Modifiers]] = {}
+        self._ranges: dict[int, Range] = {}
 
-    def after(self, states: Records, move: Move) -> Records | None:
-        """The state after an event, or None if the game cannot produce it there."""
-        if states[0].over:
-            return None
-        states = clone(states)
-        try:
-            self.variant.machine.score_move(states[0], self.rules, move, self._log)
-        except TetraceError:
-            return None
-        return states
+    def begin(self, level: int | None, score: int | None = None) -> Scoreboard:
+        """A new game."""
+        return Scoreboard.at(self.variant, Position(level, None, score))
 
-    def key(self, states: Records) -> bytes:
-        """The same for states that differ only in their score."""
-        return bytes((as_int64(states) & self._key_bits).data)
+    def _unscored(self, game: Scoreboard) -> Scoreboard:
+        """The same game with a score of 0, which is far from any cap."""
+        fields = vars(game.s)
+        for name in () if self.hints.score_is_lines else self._score_fields:
+            fields[name] = [0] * len(fields[name]) if isinstance(fields[name], list) else 0
+        return game
 
-    def unscored(self, states: Records) -> Records:
-        """The same state with a score of 0, which is far from any cap."""
-        if not self.hints.score_is_lines:
-            as_int64(states)[:] &= self._other_bits
-        return states
+    def key(self, game: Scoreboard) -> int:
+        """A number for the state of a game whose score is 0."""
+        return self._keys.setdefault(game.frozen(), len(self._keys))
 
-    def lines_gained(self, before: Records, after: Records, move: Move) -> int:
+    def _lines_gained(self, before: Scoreboard, end: Scoreboard, move: Move) -> int:
         """By the game's own count; by rows where that starts again or has stopped."""
-        change = int(after[0].lines) - int(before[0].lines)
+        change = int(end.s.lines - before.s.lines)
         gain = -change if self.counts_down else change
-        stopped = after[0].lines == self.rules.highest_lines
+        stopped = end.s.lines == self.rules.highest_lines
         return move.rows if gain < 0 or (gain == 0 and stopped) else gain
 
-    def pay(self, states: Records, marks: Marks) -> int:
-        """What a piece with these marks and no rows earns."""
-        after = self.after(states, NONE._replace(marks=marks))
-        return 0 if after is None else earned(after) - earned(states)
-
-    def _with_score(self, score: int) -> Records:
-        return stepper_of(new(self.variant, level=self._level, score=score)).states
+    def clears_from(self, game: Scoreboard, key: int) -> list[Clear]:
+        """Each clear that counts for some lines."""
+        if key not in self._clears:
+            clears = self._clears[key] = []
+            waiting = after(game, NONE)
+            each = pay(waiting, {}) if waiting else 0
+            for move in self.kinds_of_clear:
+                end = waiting and after(waiting, move)
+                if waiting and end and (lines := self._lines_gained(waiting, end, move)):
+                    paid, end = shown(end) - shown(game), self._unscored(end)
+                    clears.append(Clear(move, lines, paid, each, end, self.key(end)))
+        return self._clears[key]
 
     @cached_property
-    def _marks(self) -> Marks:
-        """The marks that the game knows, each with its highest value."""
+    def _modifiers(self) -> Modifiers:
+        """The modifiers that the game knows, each with its highest value."""
         try:
-            unheard_of = NONE._replace(marks={"": 0})
-            self.variant.machine.score_move(clone(self.start)[0], self.rules, unheard_of, self._log)
-        except UnknownMark as error:
+            self.start.copy().apply(Move(NONE.name, 0, NO_SPIN, {"": 0}))
+        except UnknownModifier as error:
             return error.known
         return {}
 
     @cached_property
-    def clears(self) -> list[Move]:
+    def kinds_of_clear(self) -> list[Move]:
         """The game's kinds of clear; also as perfect clears, and by row, where that pays."""
 
-        def pay(move: Move) -> int | None:
-            end = self.after(self.start, move)
+        def worth(move: Move) -> int | None:
+            end = after(self.start, move)
             return None if end is None else earned(end)
 
         names = [name for name, (rows, _) in EVENTS.items() if rows and name != "quad"]
-        moves = [m for name in names if pay(m := Move(name, *EVENTS[name], {})) is not None]
-        perfect = [move._replace(marks={PERFECT_CLEAR: 1}) for move in moves]
-        if list(map(pay, perfect)) != list(map(pay, moves)):
+        moves = [m for name in names if worth(m := Move(name, *EVENTS[name], {})) is not None]
+        perfect = [move.modified({PERFECT_CLEAR: 1}) for move in moves]
+        if list(map(worth, perfect)) != list(map(worth, moves)):
             moves += perfect
-        rows = range(1, self._marks.get("row", 0) + 1)
-        by_pay = {pay(m): m for m in (moves[0]._replace(marks={"row": row}) for row in rows)}
-        return moves + list(by_pay.values())
+        rows = range(1, self._modifiers.get("row", 0) + 1)
+        by_worth = {worth(m): m for m in (moves[0].modified({"row": row}) for row in rows)}
+        return moves + list(by_worth.values())
 
     @cached_property
     def drops(self) -> dict[str, list[int]]:
-        """For each mark that changes what a piece pays, its pay at each value, at the start."""
-        known = self._marks
-        plain = self.pay(self.start, {})
+        """For each modifier that changes what a piece pays, its pay at each value, at the start."""
+        known, plain = self._modifiers, pay(self.start, {})
         pays = {
-            name: [self.pay(self.start, {name: value}) for value in range(known[name] + 1)]
-            for name in PIECE_MARKS
+            name: [pay(self.start, {name: value}) for value in range(known[name] + 1)]
+            for name in DROP_MODIFIERS
             if name in known
         }
         return {name: table for name, table in pays.items() if set(table) != {plain}}
@@ -138,32 +166,55 @@ class Scorer:
         """Whether a longer drop can pay less: a fault of addition, which the score affects."""
         return any(sorted(pays) not in (pays, pays[::-1]) for pays in self.drops.values())
 
-    def extras(self, states: Records) -> dict[int, Marks]:
-        """What a mark can add to a plain piece here, or take from it, and a mark that does so."""
-        key = int(states[0].score) % CARRIES if self.faulty else int(states[0].level)
-        if key not in self._extras:
-            plain, table = self.pay(states, {}), self._extras.setdefault(key, {0: {}})
+    @cached_property
+    def by_carry(self) -> list[Scoreboard]:
+        """A game with each ending of the score."""
+        return [self.begin(self._level, score) for score in range(CARRIES)]
+
+    def _situation(self, game: Scoreboard) -> int:
+        """What the pay for a drop depends on."""
+        return int(game.s.score % CARRIES if self.faulty else game.s.level)
+
+    def extras(self, game: Scoreboard) -> dict[int, Modifiers]:
+        """What one modifier can add to a plain piece here, or take from it, and one that does."""
+        if (key := self._situation(game)) not in self._extras:
+            game = self.by_carry[key] if self.faulty else game
+            plain, table = pay(game, {}), self._extras.setdefault(key, {0: {}})
             for name, pays in self.drops.items():
                 for value in range(len(pays)):
-                    table.setdefault(self.pay(states, {name: value}) - plain, {name: value})
+                    table.setdefault(pay(game, {name: value}) - plain, {name: value})
         return self._extras[key]
 
-    @cached_property
-    def grain(self) -> int:
-        """Marks change a score by multiples of this; 0 if they change nothing."""
-        return math.gcd(*self.extras(self.start))
+    def pays(self, game: Scoreboard) -> dict[int, Modifiers]:
+        """All that a piece can earn here apart from its clear, with modifiers for each."""
+        if (key := self._situation(game)) not in self._pays:
+            table = self._pays[key] = {}
+            choices = ([None, *range(len(pays))] for pays in self.drops.values())
+            for values in itertools.product(*choices):
+                pairs = zip(self.drops, values, strict=True)
+                modifiers = {name: value for name, value in pairs if value is not None}
+                table.setdefault(pay(game, modifiers), modifiers)
+        return self._pays[key]
 
-    def piece_range(self, levels: list[Records]) -> Range:
-        """What one piece can pay, apart from its clear, given a state on each level."""
-        extremes = [
-            {name: pays.index(pick(pays)) for name, pays in self.drops.items()}
-            for pick in (min, max)
-        ]
-        pays = [self.pay(states, marks) for states in levels for marks in ({}, *extremes)]
-        for score in range(CARRIES if self.faulty else 0):
-            states = self._with_score(score)
-            pays += [self.pay(states, {}) + extra for extra in self.extras(states)]
-        return Range(min(pays), max(pays))
+    def grain(self, game: Scoreboard) -> int:
+        """Modifiers change a score by multiples of this; 0 if they change nothing."""
+        return math.gcd(*self.extras(game))
+
+    def piece_range(self, game: Scoreboard) -> Range:
+        """What one piece can pay on this game's level, apart from its clear."""
+        if (level := 0 if self.faulty else int(game.s.level)) not in self._ranges:
+            if self.faulty:
+                pays = [each for carry in self.by_carry for each in self.pays(carry)]
+            else:
+                extremes = (
+                    {name: table.index(pick(table)) for name, table in self.drops.items()}
+                    for pick in (min, max)
+                )
+                pays = [pay(game, modifiers) for modifiers in ({}, *extremes)]
+            if game.s.over:  # nothing is learnt of the level from a game that has ended
+                return Range(min(pays), max(pays))
+            self._ranges[level] = Range(min(pays), max(pays))
+        return self._ranges[level]
 
     @cached_property
     def cap(self) -> int | None:
@@ -172,7 +223,7 @@ class Scorer:
         if highest >= MAX_SCORE:  # it stands for no cap
             return None
         with suppress(TetraceError):
-            after = self.after(self._with_score(highest), self.clears[0])
-            if after is not None and after[0].score == highest and after[0].capped:
+            end = after(self.begin(self._level, highest), self.kinds_of_clear[0])
+            if end is not None and end.s.score == highest and end.s.capped:
                 return highest
         return None
