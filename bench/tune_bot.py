@@ -1,50 +1,35 @@
-"""Find the bot's weights by a cross-entropy search on NES games: python bench/tune_bot.py"""
+"""Learn a bot's weights from nothing by the cross-entropy method: python bench/tune_bot.py"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tetrace import Batch, Bot
-from tetrace.players import new_players, strategy_of
-from tetrace.runtime.batch import batch_stepper_of
+import tetrace
 
-ROUNDS, CANDIDATES, KEPT, GAMES = 22, 36, 8, 24
-FRAMES = 60_000
-
-Weights = NDArray[np.float64]
+FEATURES = ("landing_height", "eroded_cells", "row_transitions", "column_transitions")
+FEATURES += ("holes", "wells", "bumpiness")  # type: ignore[assignment]
+ROUNDS, CANDIDATES, KEPT, GAMES = 6, 30, 5, 8
 
 
-def play(bot: Bot, weights: tuple[Weights, Weights], turn: int) -> Batch:
-    """One round's games, the same for every candidate."""
-    seeds = 2 + np.arange(GAMES) * 977 + turn * 31
-    batch = Batch("nes", seeds.tolist(), level=18, threads=1)
-    strategies = strategy_of(bot, batch.variant)
-    strategies[0].weights = weights
-    batch_stepper_of(batch).play(strategies, new_players(seeds), FRAMES, None, False)
-    return batch
-
-
-def merit(mode: int, weights: tuple[Weights, Weights], turn: int) -> float:
-    """Digging is judged by lines, with slow hands; building by score, if it lives long enough."""
-    if mode:
-        bots = Bot(das=True), Bot(reaction=12), Bot(tap_rate=8)
-        return sum(float(play(bot, weights, turn).lines.mean()) for bot in bots) / len(bots)
-    batch = play(Bot(style="tetris"), weights, turn)
-    return float(batch.score.mean() + 1500 * batch.lines.mean())
+def lines(weights: NDArray[np.float64], seed: int, games: int = GAMES) -> float:
+    """The mean lines of NES games from level 18, at 12 taps a second."""
+    bot = tetrace.Bot(weights=dict(zip(FEATURES, weights, strict=True)), tucks=True)
+    return float(
+        tetrace.simulate("nes", games, level=18, player=bot, seed=seed).rows["lines"].mean()
+    )
 
 
 def main() -> None:
-    """Improve the digging weights, and then the building ones."""
+    """Draw candidates, keep the best, and draw the next ones around those."""
     random = np.random.default_rng(0)
-    best = list(strategy_of(Bot(style="tetris"), Batch("nes", games=1).variant)[0].weights * 1.0)
-    for mode, name in ((1, "_SURVIVAL"), (0, "_TETRIS")):
-        spread = abs(best[mode]) / 2 + 60
-        for turn in range(ROUNDS):
-            tried = random.normal(best[mode], spread, (CANDIDATES, len(spread)))
-            merits = [merit(mode, (each, each if mode else best[1]), turn) for each in tried]
-            kept = tried[np.argsort(merits)[-KEPT:]]
-            best[mode], spread = kept.mean(axis=0), (spread + kept.std(axis=0)) / 2
-            print(f"{name} round {turn}: {np.median(merits):,.0f}", flush=True)
-        print(name, "=", tuple(best[mode].round().astype(int).tolist()), flush=True)
+    mean, spread = np.zeros(len(FEATURES)), np.ones(len(FEATURES))
+    for turn in range(ROUNDS):
+        tried = random.normal(mean, spread, (CANDIDATES, len(FEATURES)))
+        merits = [lines(weights, turn * GAMES) for weights in tried]
+        kept = tried[np.argsort(merits)[-KEPT:]]
+        mean, spread = kept.mean(axis=0), kept.std(axis=0) + 0.2  # the noise keeps it searching
+        print(f"round {turn}: the median candidate clears {np.median(merits):.0f}", flush=True)
+    print(dict(zip(FEATURES, mean.round(2).tolist(), strict=True)))
+    print(f"{lines(mean, 1000, 100):.0f} lines on average in 100 new games")
 
 
 if __name__ == "__main__":
