@@ -17,6 +17,7 @@ from tetrace.errors import TetraceError, error_context, quote, require_int
 from tetrace.game import Game
 from tetrace.players import Player, new_players, policy_of, strategy_of
 from tetrace.progress import Progress
+from tetrace.runtime import trust
 from tetrace.runtime.batch import MAX_GAMES, BatchStepper, Numbers
 from tetrace.runtime.batch_finder import Hands
 from tetrace.runtime.batch_placements import LETTERS, BatchPlacements
@@ -258,8 +259,10 @@ class Batch:
 
     @property
     def exact(self) -> NDArray[np.bool_]:
-        """For each game, whether the variant is frame-exact and no warning has been raised."""
-        return np.asarray((self._stepper.field("warned") == 0) & self.variant.frame_exact)
+        """For each game, whether it is frame-exact, as `Game.exact` tells."""
+        return np.asarray(
+            (self._stepper.field("warned") == 0) & trust.exact_rules(self._stepper.setup)
+        )
 
     @property
     def piece(self) -> NDArray[np.str_]:

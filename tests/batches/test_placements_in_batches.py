@@ -20,7 +20,8 @@ from tetrace.runtime.stepper import stepper_of
 
 
 def batch_of(games):
-    batch = Batch(games[0].variant, games=len(games), threads=1)
+    lists = stepper_of(games[0]).setup.supplied
+    batch = Batch(games[0].variant, games=len(games), threads=1, **lists)
     for index, game in enumerate(games):
         batch[index] = game
     return batch

@@ -67,8 +67,8 @@ def test_the_bot_stops_on_any_frame_and_goes_on_as_if_it_had_not(bot):
 
 def test_the_bot_tucks_only_if_it_may():
     def holes(bot):
-        batch = Batch("nes", games=1, board=["#.........", ".........."], pieces="IOOO")
-        batch.play(bot, 1200 if bot.tucks else 80)
+        batch = Batch("nes", games=1, board=["#.........", ".........."], pieces="IOOO", level=18)
+        batch.play(bot, 170 if bot.tucks else 70)
         return not batch.board[0, -1, 0]
 
     assert holes(Bot(weights={"holes": -1})) and not holes(Bot(weights={"holes": -1}, tucks=True))
