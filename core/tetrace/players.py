@@ -157,6 +157,3 @@ def new_players(seeds: NDArray[np.int64]) -> Records:
     players["rng"] = rng.scramble_all(seeds + rng.scramble_all((~seeds) >> 32))
     players["tap_credit"] = TAP
     return players
-
-
-new_minds, style_of = new_players, strategy_of

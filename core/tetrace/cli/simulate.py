@@ -32,7 +32,8 @@ def _json(simulation: "Simulation") -> dict[str, Any]:
         **{key: _plain(getattr(simulation, key)) for key in (*keys, "droughts", "quirks")},
         "crashed": simulation.crashed,
         "crash_levels": simulation.crash_levels,
-        "caveat": simulation.variant.caveat(),
+        "exact": simulation.exact,
+        "caveat": simulation.caveat,
     }
 
 
@@ -100,8 +101,8 @@ def _print(simulation: "Simulation", seconds: float) -> None:
         output.say(f"{simulation.unfinished:,} games were cut off by --max-frames.")
     if simulation.warned:
         output.say(f"{simulation.warned:,} games raised a warning; replay one to see why.")
-    if caveat := variant.caveat():
-        output.say(caveat)
+    if simulation.caveat:
+        output.say(simulation.caveat)
 
 
 def _parse_weights(pairs: list[str] | None) -> dict[str, float] | None:

@@ -14,13 +14,14 @@ from tetrace.engine.contract.common import PIECES
 from tetrace.engine.contract.schema import Choice
 from tetrace.engine.players.state import LONGEST_DROUGHT
 from tetrace.errors import TetraceError, expect, require_int
-from tetrace.files import PathLike, writing
+from tetrace.files import PathLike, one_job, will_write, writing
 from tetrace.formats.movie import MAX_FRAMES, Movie
 from tetrace.players import Player, policy_of
 from tetrace.progress import Progress, reporting
+from tetrace.runtime import trust
 from tetrace.runtime.batch_finder import Hands
 from tetrace.runtime.devices import open_device
-from tetrace.runtime.setup import prepare
+from tetrace.runtime.setup import Setup, prepare
 from tetrace.tools.simulation.estimates import Distribution, Estimate, Share, Spread
 from tetrace.tools.simulation.trial import Results, Trial
 
@@ -44,6 +45,7 @@ class Simulation:
 
     Attributes:
         variant: The rules that were played.
+        caveat: One line if they rest on an assumption; otherwise None.
         games: How many were played.
         frames: Their frames, in all.
         unfinished: How many were cut off by `max_frames`.
@@ -51,8 +53,9 @@ class Simulation:
         crashed: How many ended with a crash of the console.
     """
 
-    def __init__(self, trial: Trial, seeds: range) -> None:
-        self.variant = trial.variant
+    def __init__(self, trial: Trial, seeds: range, setup: Setup) -> None:
+        self.variant, self.caveat = trial.variant, trust.caveat(setup)
+        self._exact_rules = trust.exact_rules(setup)
         self.games = self.frames = self.unfinished = self.warned = self.crashed = 0
         self._trial, self._seeds = trial, seeds
         self._rows: list[dict[str, NDArray[Any]]] = []
@@ -93,6 +96,11 @@ class Simulation:
         self.frames += int(columns["frames"].sum())
         self.unfinished += int((columns["over"] == 0).sum())
         self.warned += int(columns["warned"].sum())
+
+    @property
+    def exact(self) -> bool:
+        """Whether every game is frame-exact, as `Game.exact` tells."""
+        return self._exact_rules and not self.warned
 
     @property
     def measures(self) -> dict[str, Spread]:
@@ -211,6 +219,7 @@ def _write_rows(file: BinaryIO, results: Results, *, heading: bool) -> None:
     file.write("\n".join([*lines, ""]).encode())
 
 
+@one_job()
 def simulate(
     variant: variants.Name,
     games: int = 1000,
@@ -257,6 +266,7 @@ def simulate(
     for key in sorted(keywords.keys() & {"start", "timing"}):
         raise TetraceError(f"simulated games start in play; give a level or a board, not {key}")
     setup = prepare(variant, {**keywords, "settings": settings})
+    will_write(csv)
     hands = Hands(tap_rate, das, reaction, hold, drop)
     policy_of(player, setup, hands, 1)
     expect("executor", executor, Executor | None, "a concurrent.futures executor")
@@ -271,7 +281,7 @@ def simulate(
         device,
         threads or (1 if executor else None),
     )
-    simulation = Simulation(trial, seeds)
+    simulation = Simulation(trial, seeds, setup)
     with (
         reporting(progress, "Simulating") as report,
         writing(csv) if csv is not None else nullcontext() as file,
