@@ -41,8 +41,8 @@ class Game:
         """Play one frame with these buttons held: letters, an int or `Button` flags."""
         self._stepper.run(_ONE_FRAME[to_keys(buttons)])
 
-    def run(self, buttons: ArrayLike | Sequence[str | int]) -> None:
-        """Play one frame for each item, in one compiled loop. A uint8 array is the fastest."""
+    def run(self, buttons: str | ArrayLike | Sequence[str | int]) -> None:
+        """Play a frame for each item, or typed buttons such as "D*9 L". uint8 is the fastest."""
         frames = to_buttons(buttons)
         if frames.ndim != 1:
             raise TetraceError(f"buttons must have the shape (frames,), not {frames.shape}")
@@ -227,8 +227,8 @@ def new(
         seed: The state of the game's own generator.
         score: The starting score.
         lines: The starting line count.
-        board: Locked cells, top row first: an array, or texts with `.` for an empty cell. Fewer
-            rows than the field has are its lowest.
+        board: Locked cells, top row first: an array, texts with `.` for an empty cell, 200
+            digits or a fumen. Fewer rows than the field has are its lowest.
         pieces: Pieces to deal in place of the generator's, such as "TJZOSLI".
         timing: What the cycle count starts from, as an NES recording's header gives it.
         settings: Switches as a dict, for those whose names are taken by an argument.

@@ -10,7 +10,7 @@ from tetrace.engine.contract import columns as text
 from tetrace.engine.contract.scene import Scene
 from tetrace.engine.parts.buttons import SPELLINGS, Buttons
 from tetrace.errors import TetraceError, error_context, quote, require_int
-from tetrace.formats.movie import MAX_FRAMES, Movie
+from tetrace.formats.movie import MAX_FRAMES, Movie, variant_of
 from tetrace.runtime.setup import prepare
 from tetrace.runtime.stepper import Stepper
 
@@ -29,10 +29,12 @@ def begin(movie: Movie) -> Stepper:
             )
         if movie.obstacle:
             raise TetraceError(movie.obstacle)
-        if movie.variant is None:
-            raise TetraceError("it does not say which game it is for: name one (--variant)")
-        keywords = {"settings": movie.settings, **movie.supplied, "start": movie.start}
-        return Stepper.begin(prepare(movie.variant, keywords))
+        keywords = {**movie.supplied, "start": movie.start, "timing": movie.timing}
+        stepper = Stepper.begin(prepare(variant_of(movie), keywords))
+    stepper.commands = movie.commands
+    for doubt in movie.doubts:
+        stepper.warn(doubt)
+    return stepper
 
 
 def run_out(game: Stepper) -> int:

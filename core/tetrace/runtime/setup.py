@@ -13,10 +13,10 @@ from tetrace.engine.parts import supply
 from tetrace.engine.parts.board import top_row
 from tetrace.engine.parts.ledger import STARTING_SCORE, Log, write
 from tetrace.errors import TetraceError, error_context, quote, require_int
+from tetrace.formats.board import parse_board
 from tetrace.variants import Variant
 
 _POSITION = ("level", "score", "lines", "board")
-_EMPTY_MARKS = ". _0"
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,26 +141,8 @@ def _blank(variant: Variant, position: Mapping[str, Any]) -> Records:
         s.score = require_int("score", position.get("score", 0), 0, int(r.highest_score))
         s.lines = require_int("lines", position.get("lines", 0), 0, int(r.highest_lines))
         if "board" in position:
-            rows = _rows(position["board"], r.field_width, r.field_height)
+            cells = parse_board(position["board"], int(r.field_width), int(r.field_height))
+            rows = (cells << np.arange(r.field_width)).sum(axis=1).tolist()
             floor = r.hidden_rows + r.field_height
             s.rows[floor - len(rows) : floor] = rows
     return states
-
-
-def _rows(board: Any, width: int, height: int) -> list[int]:
-    """The rows of an array or of lines of text, top first."""
-    if isinstance(board, str):
-        board = board.replace("/", "\n").split()
-    if isinstance(board, list | tuple) and all(isinstance(row, str) for row in board):
-        board = [[mark not in _EMPTY_MARKS for mark in row] for row in board]
-    try:
-        cells = np.asarray(board)
-    except ValueError:
-        raise TetraceError(f"every row of board must have {width} cells") from None
-    if cells.size == 0:
-        return []
-    if cells.ndim != 2 or cells.shape[1] != width or cells.dtype.kind not in "biuf":
-        raise TetraceError(f"board must be rows of {width} numbers or characters, top row first")
-    if cells[:-height].any():
-        raise TetraceError(f"board has cells above the field's {height} rows")
-    return list(((cells[-height:] != 0) << np.arange(width)).sum(axis=1).tolist())
