@@ -7,7 +7,7 @@ import pytest
 import tetrace
 from support import RECORDED, shared
 
-TRACES = sorted(RECORDED.glob("*/*.csv.xz"))
+TRACES = sorted([*RECORDED.glob("*/*.csv.xz"), *RECORDED.glob("nes-*/cycle-level/*.csv.xz")])
 
 
 @pytest.mark.parametrize("path", TRACES, ids=lambda path: f"{path.parent.name}/{path.name[:-7]}")
@@ -18,17 +18,9 @@ def test_buttons_alone_write_the_recording_again(path, tmp_path):
     game = tetrace.replay(movie, extra=0, trace=trace)
     if trace.read_text().splitlines()[1:] != recorded:
         pytest.fail(f"differs at {tetrace.verify(path).mismatch or 'the column names'}")
-    assert game.variant.id == path.parent.name
+    assert game.variant.id == path.relative_to(RECORDED).parts[0]
     assert sum(entry.points for entry in game.ledger) == game.score
     assert sum(entry.banked for entry in game.ledger) == game.banked
-
-
-@pytest.mark.parametrize("path", sorted(RECORDED.glob("*/cycle-level/*")), ids=lambda p: p.name)
-def test_overruns_agree_until_they_are_warned_of(path):
-    verdict = tetrace.verify(path)
-    assert verdict.passed, str(verdict.mismatch)
-    assert verdict.warning.frame <= verdict.overrun == verdict.frames
-    assert not tetrace.replay(path, extra=0).exact
 
 
 def test_published_nes_movies():

@@ -55,7 +55,7 @@ def test_the_ledger_names_the_bug():
 def test_adding_all_rounds_at_once_is_what_the_rounds_give(score, rows, level):
     digits, addend = int(str(score), 16), (0x40, 0x100, 0x300, 0x1200)[rows - 1]
     for _ in range(level + 1):
-        digits = scoring.add_round(digits, addend)
+        digits = scoring.add_round(digits, addend)[0]
         digits = scoring.CAP_DIGITS if digits >= 0xA00000 else digits
     event = ("single", "double", "triple", "tetris")[rows - 1]
     assert tetrace.score("nes", event, score=score, level=level).score == int(f"{digits:x}")
@@ -97,18 +97,58 @@ def test_a_played_tetris_is_paid_at_the_new_level_and_capped():
 
 
 @pytest.mark.parametrize(
-    ("variant", "level", "score", "warned"),
-    [("nes", 100, 999_999, False), ("nes", 150, 999_999, True), ("nes", 150, 0, False),
-     ("nes", 225, 0, True), ("nes-pal", 150, 999_999, False), ("nes-pal", 255, 0, False)],
-)  # fmt: skip
-def test_a_possible_overrun_is_never_passed_off_as_exact(variant, level, score, warned):
-    start = {"level": level, "score": score, "board": WELL, "pieces": "IOOO"}
-    game, batch = tetrace.new(variant, **start), tetrace.Batch(variant, games=1, **start)
+    ("code", "before", "after"),
+    [
+        ("none", 990_000, 999_999),
+        ("ENEOOGEZ", 990_000, 1_014_000),
+        ("eneoogez", 1_490_000, 999_999 + 11 * 1200),  # the ninth round falls, and 11 are left
+        ("XNEOOGEX", 1_490_000, 1_514_000),
+        ("XNAOOK", 1_590_000, 14_000),
+    ],
+)
+def test_game_genie_codes_change_only_the_cap(code, before, after):
+    start = {"level": 19, "score": before, "game_genie": code}
+    assert tetrace.score("nes", "tetris", **start).score == after
+    game = tetrace.new("nes", board=WELL, pieces="IOOO", **start)
+    game.run(INTO_THE_WELL[:8])
+    game.run(np.zeros(150, np.uint8))
+    assert (game.score, game.uncapped_score, game.exact) == (after, before + 24_000, True)
+
+
+def test_game_genie_codes_are_refused_where_they_were_not_tried():
+    with pytest.raises(tetrace.TetraceError, match="NTSC cartridge"):
+        tetrace.new("nes-pal", game_genie="XNAOOK")
+    with pytest.raises(tetrace.TetraceError, match="ENEOOGEZ, XNEOOGEX, XNAOOK"):
+        tetrace.new("nes", game_genie="AAAAAA")
+
+
+@pytest.mark.parametrize(("button", "best"), [("reset", 0x50000), ("power", 0x10000)])
+def test_reset_and_power_begin_again_and_differ_in_the_high_scores(button, best):
+    game, fresh = tetrace.new("nes", level=29, score=50_000), tetrace.new("nes", start="power-on")
+    game.run(tetrace.parse_buttons(".*1500 T .*10"))
+    getattr(game, button)()
+    for each in (game, fresh):
+        each.run(tetrace.parse_buttons(".*270 " + "T .*9 " * 6 + ".*300"))
+    assert (game.piece, game.next, game.score, game.over) == (fresh.piece, fresh.next, 0, False)
+    assert stepper_of(game).get("rng") == stepper_of(fresh).get("rng")
+    assert stepper_of(game).states[0].high_scores[0, 0] == best
+    assert sum(entry.points for entry in game.ledger) == 0
+
+
+@pytest.mark.parametrize(("lines", "over"), [(295, False), (296, True), (299, True)])
+def test_a_line_cap_ends_the_game_once_the_clear_is_paid(lines, over):
+    game = tetrace.new("nes", level=18, lines=lines, board=WELL, pieces="IOOO", line_cap=300)
     game.run(INTO_THE_WELL)
-    batch.run(INTO_THE_WELL)
-    assert game.lines == 4
-    assert bool(game.warnings) == warned
-    assert game.exact == batch.exact[0] == (not warned)
+    assert (game.lines, game.over) == (lines + 4, over)
+    assert game.score >= 22_800
+
+
+@pytest.mark.parametrize(("level", "frames"), [(38, 19), (39, 10)])
+def test_pieces_fall_two_rows_a_frame_from_the_level_given(level, frames):
+    game = tetrace.new("nes", level=level, pieces="OO", double_gravity_level=39, first_delay=0)
+    while stepper_of(game).get("active"):
+        game.step()
+    assert (game.frame, stepper_of(game).get("y")) == (frames, 18)
 
 
 def test_b_type_in_play_has_the_garbage_that_the_menus_give():

@@ -1,6 +1,6 @@
 """Tetris for the NES (Nintendo, 1989), NTSC and PAL, from power-on."""
 
-from tetrace.engine.contract.machine import Machine
+from tetrace.engine.contract.machine import Machine, wants_timed_step
 from tetrace.engine.machines.nes import (
     frame,
     look,
@@ -12,6 +12,7 @@ from tetrace.engine.machines.nes import (
     trace,
     traits,
 )
+from tetrace.engine.machines.nes.cycles.timing import TIMING
 from tetrace.engine.machines.nes.motion import motion
 from tetrace.engine.parts.supply import encode_piece
 
@@ -38,4 +39,9 @@ MACHINE = Machine(
     options_in=trace.options_in,
     check=trace.check,
     totals=trace.totals,
+    timing=TIMING,
+    hands_over=wants_timed_step,
+    command=setup.press_console_button,
+    upgrade=trace.upgrade,
+    state_version=2,
 )

@@ -1,6 +1,7 @@
 """From the end of a game back to the menu: the rocket, the B-type bonus and the high scores."""
 
 from tetrace.engine.compile.jit import at, inner
+from tetrace.engine.machines.nes.cycles.state import UNKNOWN
 from tetrace.engine.machines.nes.rules import Rules
 from tetrace.engine.machines.nes.scoring import pay_instalment
 from tetrace.engine.machines.nes.screens import LOAD_FRAMES, load
@@ -58,7 +59,7 @@ def pay_bonus(s: State, r: Rules, log: Log) -> None:
 @inner
 def leave_game(s: State) -> None:
     """Enter the score in the table of its game type, if it is good enough."""
-    s.live, s.history = 0, GAME_ENDED
+    s.live, s.history, s.count = 0, GAME_ENDED, UNKNOWN  # only a first game's cycles are counted
     table = at(s.game_type)
     if s.score_digits < s.high_scores[table, 2]:
         s.screen, s.task = GAME_EXIT, AFTER_GAME

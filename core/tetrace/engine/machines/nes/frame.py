@@ -5,6 +5,7 @@ The program is one long routine that stops to wait for frames. `task` says where
 """
 
 from tetrace.engine.compile.jit import at, inner, rarely, wide
+from tetrace.engine.machines.nes.cycles.state import UNKNOWN
 from tetrace.engine.machines.nes.endings import run_endings
 from tetrace.engine.machines.nes.menus import run_menus
 from tetrace.engine.machines.nes.play import act
@@ -63,7 +64,7 @@ def abandon(s: State, history: int, code: int, log: Log) -> None:
     if not s.over:
         note(log, code)
     s.live = s.active = s.in_demo = 0
-    s.history, s.over = history, 1
+    s.history, s.over, s.count = history, 1, UNKNOWN
 
 
 @inner
@@ -106,20 +107,48 @@ def resume(s: State, r: Rules, keys: int, log: Log) -> tuple[int, int]:
 
 
 @inner
+def reset_game(s: State, r: Rules, log: Log) -> None:
+    abandon(s, GAME_RESET, RESET, log)
+    enter_legal(s, r)
+
+
+@inner
+def may_pause(s: State, pressed: int) -> bool:
+    return (pressed & START) != 0 and s.live != 0 and s.phase < CURTAIN
+
+
+@inner
+def pause(s: State) -> None:
+    s.screen, s.task, s.live = PAUSE, PAUSED, 0
+
+
+@inner
+def unpause(s: State) -> None:
+    s.screen, s.task, s.live, s.redraw = GAME, PLAY, 1, 0
+
+
+@inner
+def begin_play_frame(s: State, pressed: int) -> None:
+    """What comes between the tick and the phase's action."""
+    s.fall_timer = (s.fall_timer + 1) & 255
+    if rarely(pressed & SELECT):
+        s.preview ^= 1
+
+
+@inner
 def finish(s: State, r: Rules, held: int, pressed: int, log: Log) -> None:
     """What follows the phase's action: the reset combination, half speed, and pause."""
     if s.task == PAUSED:
         if pressed == START:
-            s.screen, s.task, s.live, s.redraw = GAME, PLAY, 1, 0
+            unpause(s)
     elif s.task > PAUSED:
         pass
     elif s.task != AFTER_STALL and held == RESET_COMBINATION:
-        abandon(s, GAME_RESET, RESET, log)
-        enter_legal(s, r)
+        reset_game(s, r, log)
     elif s.task != AFTER_STALL and held == HALF_SPEED:
         s.task = AFTER_STALL
-    elif pressed & START and s.live and s.phase < CURTAIN:
-        s.screen, s.task, s.live = PAUSE, PAUSED, 0
+    elif may_pause(s, pressed):
+        pause(s)
     else:
         s.task = PLAY
 
@@ -135,9 +164,7 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
         held, pressed, playing = keys, keys & ~s.held, True
         s.held = keys
     if playing:
-        s.fall_timer = (s.fall_timer + 1) & 255
-        if rarely(pressed & SELECT):
-            s.preview ^= 1
+        begin_play_frame(s, pressed)
         act(s, r, held, pressed, log)
     if rarely(not playing) or rarely(held == HALF_SPEED) or rarely(held & START):
         finish(s, r, held, pressed, log)

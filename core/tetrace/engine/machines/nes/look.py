@@ -9,12 +9,18 @@ from numpy.typing import NDArray
 
 from tetrace.engine.contract.scene import Colour, Figure, Look, Scene, Tile
 from tetrace.engine.machines.nes import state
+from tetrace.engine.machines.nes.cycles.state import (
+    AFTER_BLOCK,
+    CRASHED,
+    PIECE_CONFETTI,
+    PREVIEW_CONFETTI,
+    PREVIEW_ITEM,
+)
 from tetrace.engine.machines.nes.field import TILES, unpack
-from tetrace.engine.machines.nes.rules import Rules
+from tetrace.engine.machines.nes.rules import FIRST_GLITCHED_LEVEL, Rules
 from tetrace.engine.machines.nes.state import HEIGHT, WIDTH, State
 from tetrace.engine.parts.board import cells_of
 
-FIRST_GLITCHED_LEVEL = 138
 # Three palette indices a level. Only the first ten entries were meant as colours: from level 138
 # the program indexes by level mod 64, and reads the code that follows its table.
 COLOURS = """
@@ -77,6 +83,10 @@ def _field(s: State) -> NDArray[np.int8]:
 
 
 def _banner(s: State) -> str:
+    if s.stage >= CRASHED:
+        return "CRASH" if s.stage == CRASHED else "NOT DEFINED"
+    if (s.stage, s.outcome) in ((AFTER_BLOCK, PIECE_CONFETTI), (PREVIEW_ITEM, PREVIEW_CONFETTI)):
+        return "CONFETTI"
     if s.screen in (state.GAME, state.DEMO):
         return "GAME OVER" if s.over else ""
     return state.SCREENS[s.screen].replace("_", " ").upper()

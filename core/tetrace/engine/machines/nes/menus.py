@@ -1,6 +1,7 @@
 """From power-on to a game: the legal screen, the title and the two menus."""
 
 from tetrace.engine.compile.jit import inner, wide
+from tetrace.engine.machines.nes.cycles.state import MUSIC_OFF
 from tetrace.engine.machines.nes.randomizer import draw_digit
 from tetrace.engine.machines.nes.rules import Rules
 from tetrace.engine.machines.nes.screens import enter_legal, enter_title, load
@@ -101,6 +102,8 @@ def run_menus(s: State, r: Rules, held: int, pressed: int, log: Log) -> None:
     elif task == ON_TYPE_MENU:
         if pressed == LEFT or pressed == RIGHT:  # noqa: SIM109
             s.game_type = A_TYPE if pressed == LEFT else B_TYPE
+        elif pressed == UP or pressed == DOWN:  # noqa: SIM109
+            s.music = max(s.music - 1, 1) if pressed == UP else min(s.music + 1, MUSIC_OFF)
         elif pressed == START:
             load(s, LEVEL_MENU, LEVEL_MENU_LOADED, after_demo)
         elif pressed == B:

@@ -11,7 +11,14 @@ from tetrace.engine.machines.nes.state import FALLING, PLAY, State
 def motion(s: State, r: Rules) -> Motion:
     hang, gravity = max(-wide(s.soft_drop), 0), row_frames(s, r)
     wraps = max(s.fall_timer + hang, wide(r.das_delay), wide(s.das)) >= 255  # they are bytes
-    if s.task != PLAY or s.in_demo or s.phase != FALLING or wraps:
+    if (
+        s.task != PLAY
+        or s.stage
+        or s.in_demo
+        or s.phase != FALLING
+        or wraps
+        or s.level >= r.two_rows_level
+    ):
         return no_motion(s, r)
     return Motion(
         fall_wait=max(hang + 1, gravity - s.fall_timer),

@@ -7,7 +7,7 @@ from tetrace.engine.machines.nes.endings import leave_game
 from tetrace.engine.machines.nes.field import clear_row, cover_row, write_piece
 from tetrace.engine.machines.nes.randomizer import choose_piece
 from tetrace.engine.machines.nes.rules import FASTEST_LEVEL, SHAPES, Rules
-from tetrace.engine.machines.nes.scoring import pay_select_cheat, score_piece
+from tetrace.engine.machines.nes.scoring import ends_at_line_cap, pay_select_cheat, score_piece
 from tetrace.engine.machines.nes.state import (
     ABOVE,
     B_TYPE,
@@ -66,12 +66,20 @@ def control(s: State, r: Rules, held: int, pressed: int) -> None:
 
     if descends(s, r, held, pressed):
         s.fall_timer = 0
-        if fits(s, r, wide(s.turn), wide(s.x), s.y + 1):
-            s.y += 1
-        else:
-            s.phase = LOCK
-            s.redraw = min(s.redraw, max(s.y - 2, 0))
-            land(s)
+        if descend(s, r) and rarely(s.level >= r.two_rows_level):
+            descend(s, r)
+
+
+@inner
+def descend(s: State, r: Rules) -> bool:
+    """Move the piece down a row, or begin its lock. Gives whether it moved."""
+    if fits(s, r, wide(s.turn), wide(s.x), s.y + 1):
+        s.y += 1
+        return True
+    s.phase = LOCK
+    s.redraw = min(s.redraw, max(s.y - 2, 0))
+    land(s)
+    return False
 
 
 @inner
@@ -136,6 +144,8 @@ def check_goal(s: State, r: Rules, held: int, log: Log) -> None:
     if cheating:
         pay_select_cheat(s, log)
     s.phase = GAP
+    if rarely(r.line_cap) and ends_at_line_cap(s, r, log):
+        s.phase, s.animation = CURTAIN, CURTAIN_START
 
 
 @inner
@@ -146,6 +156,13 @@ def spawn(s: State, piece: int) -> None:
     s.fall_timer = s.soft_drop = 0
     s.shown = s.active = 1
     s.phase = FALLING
+
+
+@inner
+def enter_next(s: State, r: Rules) -> None:
+    """Put the next piece in play, and choose the one after it."""
+    spawn(s, wide(s.next))
+    s.next = choose_piece(s, r)
 
 
 @inner
@@ -182,8 +199,7 @@ def act(s: State, r: Rules, held: int, pressed: int, log: Log) -> None:
         s.phase = SPAWN
     elif phase == SPAWN:
         if s.redraw == COPIED:
-            spawn(s, wide(s.next))
-            s.next = choose_piece(s, r)
+            enter_next(s, r)
     elif phase == CURTAIN:
         lower_curtain(s, r, pressed)
     elif phase == OVER:

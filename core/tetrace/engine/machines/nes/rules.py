@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Protocol
 
-from tetrace.engine.compile.records import Int, Ints
+from tetrace.engine.compile.records import COUNT, FLAG, Int, Ints
 from tetrace.engine.contract import common
 from tetrace.engine.contract.columns import read_hex
 from tetrace.engine.contract.schema import (
@@ -26,12 +26,23 @@ from tetrace.engine.machines.nes.state import (
     WIDTH,
 )
 from tetrace.engine.parts import board
-from tetrace.engine.parts.buttons import DOWN, A, B, to_keys
+from tetrace.engine.parts.buttons import DOWN, A, B
+from tetrace.engine.parts.buttons_text import parse_buttons
 from tetrace.engine.parts.supply import piece_number
 from tetrace.errors import TetraceError, error_context, quote
 
 CAP = 999_999
 FASTEST_LEVEL = 29
+FIRST_GLITCHED_LEVEL = 138  # in its colours
+NEVER = 1 << 30
+
+REGIONS = ("none", "ntsc", "pal")
+NO_OVERRUNS, NTSC, PAL = range(3)
+HARDWARE = ("fceux", "console")
+FCEUX, CONSOLE = range(2)
+
+# Each code changes the test that ends a round: the high byte at which the score becomes 999,999.
+GENIE_CODES = {"none": 0xA0, "ENEOOGEZ": 0xF0, "XNEOOGEX": NEVER, "XNAOOK": NEVER}
 
 SHAPES = {  # in clockwise order from the spawn, with the centre at column 2 of row 2
     "T": ("//.###/..#", "/..#/.##/..#", "/..#/.###", "/..#/..##/..#"),
@@ -50,15 +61,10 @@ class Script:
     storage = Int(-1, 255, (MAX_DEMO_FRAMES + 1,), bits=16)
 
     def parse(self, name: str, value: Any) -> list[int]:
-        frames: list[int] = []
-        for run in str(value).split():
-            letters, _, count = run.partition("*")
-            if count and not (count.isdecimal() and len(count) < 5):
-                raise TetraceError(f"{name}: {quote(run)} has no usable repeat count")
-            with error_context(name):
-                frames += [to_keys(letters)] * int(count or 1)
-            if len(frames) > MAX_DEMO_FRAMES:
-                raise TetraceError(f"{name} may last {MAX_DEMO_FRAMES} frames at most")
+        with error_context(name):
+            frames: list[int] = parse_buttons(str(value)).tolist()
+        if len(frames) > MAX_DEMO_FRAMES:
+            raise TetraceError(f"{name} may last {MAX_DEMO_FRAMES} frames at most")
         return frames + [-1] * (MAX_DEMO_FRAMES + 1 - len(frames))
 
 
@@ -97,12 +103,23 @@ class Rules(common.Rules, Protocol):
 
     mode: Annotated[int, Rule(OPTION, Choice(*GAME_TYPES), "A-type or B-type", "A")]
     height: Annotated[int, Rule(OPTION, Number(0, 5), "B-type garbage height", 0)]
-    gym_seed: Annotated[int, Rule(OPTION, GymSeed(), "Deal the pieces of a TetrisGYM seed", "")]
+    gym_seed: Annotated[
+        int, Rule(OPTION, GymSeed(), "Deal the pieces of a TetrisGYM seed", "", recorded=False)
+    ]
+    game_genie: Annotated[
+        int, Rule(OPTION, Choice(*GENIE_CODES), "A Game Genie code that lifts the cap", "none")
+    ]
+    hardware: Annotated[
+        int, Rule(OPTION, Choice(*HARDWARE), "Whose timing decides an overrun", "fceux")
+    ]
 
     colours_53: Annotated[int, Rule(DISPLAY, Number(0, 0x3F3F3F), "Palette of levels 181 and 245")]
 
     gravity: Annotated[
         Ints, Rule(TIMING, Table(FRAMES, FASTEST_LEVEL + 1, True), "Frames a row, by level")
+    ]
+    double_gravity_level: Annotated[
+        int, Rule(TIMING, Number(0, 255), "Pieces fall two rows at a time from this level on", 0)
     ]
     das_delay: Annotated[int, Rule(TIMING, FRAMES, "Frames before a held direction repeats")]
     das_repeat: Annotated[int, Rule(TIMING, FRAMES, "Frames between repeats")]
@@ -114,6 +131,16 @@ class Rules(common.Rules, Protocol):
             TIMING,
             Table(FRAMES, 4),
             "Frames after the curtain, before the bonus, after each part and each instalment",
+        ),
+    ]
+    overruns: Annotated[
+        int,
+        Rule(
+            TIMING,
+            Choice(*REGIONS),
+            "The console whose cycle counts decide lost frames, confetti and the crash",
+            "none",
+            fingerprint=False,
         ),
     ]
     demo_script: Annotated[Ints, Rule(TIMING, Script(), "The buttons of the attract demo")]
@@ -129,16 +156,23 @@ class Rules(common.Rules, Protocol):
     select_cheat: Annotated[
         int, Rule(SCORING, Flag(), "Holding Select pays 10,000 a piece, or wins B-type")
     ]
+    line_cap: Annotated[
+        int, Rule(SCORING, Number(0, 25_599), "An A-type game ends at this many lines", 0)
+    ]
     overrun_levels: Annotated[
         Ints,
         Rule(
             DISPLAY,
             Table(Table(Number(0, 999), 5), 2),
-            "Lowest level at which scoring 0 to 4 rows outlasts a frame, below and at the cap",
+            "The calculator warns of overruns from here, for 0 to 4 rows, below and at the cap",
         ),
     ]
 
     round_digits: Annotated[Ints, Int(shape=(9,))]  # what one round adds, by `cleared`
+    cap_byte: int  # the score's high byte at which it becomes 999,999
+    digits_mask: Annotated[int, COUNT]  # the score's three bytes, unless it has no cap at all
+    two_rows_level: int
+    pal: Annotated[int, FLAG]
 
 
 FACTS = {
@@ -159,7 +193,12 @@ def derive(r: Rules) -> None:
     shapes = {name: [board.drawn(p, -2, -2) for p in turns] for name, turns in SHAPES.items()}
     board.lay_out(r, WIDTH, HEIGHT, ABOVE, shapes)
     r.highest_level, r.highest_lines = 255, 25_599 if r.mode == A_TYPE else 99
-    r.highest_score = CAP if r.score_cap else 1 << 40
+    r.pal, r.two_rows_level = r.overruns == PAL, r.double_gravity_level or NEVER
+    if r.game_genie and (r.pal or not r.score_cap):
+        raise TetraceError("game_genie: the codes are for the NTSC cartridge, with its score cap")
+    r.cap_byte = list(GENIE_CODES.values())[r.game_genie] if r.score_cap else NEVER
+    r.digits_mask = 0xFFFFFF if r.game_genie else (1 << 62) - 1
+    r.highest_score = min(r.cap_byte >> 4, 16) * 100_000 - 1 if r.score_cap else 1 << 40
     r.turn_up, r.turn_down, r.soft_button = A, B, DOWN
     if r.das_repeat > r.das_delay:
         raise TetraceError("das_repeat must not be more than das_delay")

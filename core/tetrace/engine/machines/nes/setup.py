@@ -1,11 +1,14 @@
-"""Beginning: power-on, the set-up of a game, and B-type garbage."""
+"""Beginning: power-on and Reset, the set-up of a game, and B-type garbage."""
+
+from typing import Any
 
 from tetrace.engine.compile.jit import at, inner, wide
+from tetrace.engine.machines.nes.cycles.state import DEFERRED, NO_TUNE
 from tetrace.engine.machines.nes.field import mirror_tiles, set_tile
 from tetrace.engine.machines.nes.play import spawn
 from tetrace.engine.machines.nes.randomizer import choose_piece, draw_digit, lfsr_step
-from tetrace.engine.machines.nes.rules import Rules
-from tetrace.engine.machines.nes.scoring import digits_of
+from tetrace.engine.machines.nes.rules import FCEUX, Rules
+from tetrace.engine.machines.nes.scoring import digits_of, watch_level
 from tetrace.engine.machines.nes.state import (
     ABOVE,
     B_TYPE,
@@ -17,6 +20,7 @@ from tetrace.engine.machines.nes.state import (
     State,
 )
 from tetrace.engine.parts.ledger import Log, note, pay, reason
+from tetrace.engine.parts.supply import PIECE_LIST
 
 BOOT_LAGS = 0b101111  # frames 0 to 3 and 5, as FCEUX counts them
 BOOT_FRAMES = 4
@@ -30,6 +34,16 @@ A_TYPE_START = reason("A-type from level {level}", kind="start")
 B_TYPE_START = reason("B-type on level {level}, height {a}", kind="start")
 DEMO_START = reason("attract demo", kind="start")
 SCORE_RESET = reason("a new game resets the score")
+CONSOLE_BUTTONS = {
+    name: reason(f"{name.title()} pressed", kind="end") for name in ("reset", "power")
+}
+
+# The high scores, and what is tetrace's own: its counts, and the result of the last game.
+OUTLAST_A_RESET = (
+    *("high_scores", "frame", "buttons", "taken", "ran_out", "warned", "timed", "jitter_seed"),
+    *("score", "score_digits", "capped", "lines", "rows_cleared", "level", "over", "in_menus"),
+    *("crash", "locks", "landed_piece", "landed_turn", "landed_x", "landed_y"),
+)
 
 
 @inner
@@ -39,11 +53,34 @@ def reset_high_scores(s: State) -> None:
             s.high_scores[game_type, rank] = HIGH_SCORES[game_type][rank]
 
 
+def boot(s: State) -> None:
+    s.rng, s.preview, s.music, s.tune_position = POWER_ON_RNG, 1, 1, NO_TUNE
+    s.task, s.wait, s.lags = BOOTED, BOOT_FRAMES, BOOT_LAGS
+
+
 def switch_on(s: State, r: Rules) -> None:
     """The state before frame 0 of a movie."""
-    s.rng, s.preview, s.in_menus = POWER_ON_RNG, 1, 1
-    s.task, s.wait, s.lags = BOOTED, BOOT_FRAMES, BOOT_LAGS
+    boot(s)
+    s.in_menus, s.jitter_seed = 1, POWER_ON_RNG
     reset_high_scores(s)
+    own_pieces = not r.supplied[PIECE_LIST] and not r.gym_seed
+    if r.overruns and r.hardware == FCEUX and own_pieces and not r.double_gravity_level:
+        s.count = DEFERRED
+
+
+def press_console_button(s: Any, r: Rules, name: str, log: Log) -> None:
+    """Reset or Power. Either begins again as at power-on, but Reset keeps the high scores."""
+    if not s.frame and s.in_menus:  # it has only just been switched on
+        return
+    if not s.over and not s.in_menus:
+        note(log, CONSOLE_BUTTONS[name])
+        s.over = 1
+    for field in s.dtype.names:
+        if field not in OUTLAST_A_RESET:
+            s[field] = 0
+    boot(s)
+    if name == "power":
+        reset_high_scores(s)
 
 
 @inner
@@ -70,6 +107,8 @@ def wipe(s: State, log: Log) -> None:
         s.tiles[line] = 0
     for row in range(len(s.rows)):
         s.rows[row] = 0
+    for size in range(len(s.tally)):
+        s.tally[size] = 0
     pay(s, log, SCORE_RESET, -s.score)
     s.score_digits = s.capped = s.rows_cleared = 0
     s.level = s.start_level
@@ -98,6 +137,8 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
     """A game whose next frame is its first of play. `seed` is the LFSR as set-up begins."""
     s.rng, s.screen, s.preview = seed, GAME, 1
     s.game_type, s.height = r.mode, r.height
+    s.jitter_seed, s.music, s.tune_position = seed, 1, NO_TUNE
+    watch_level(s, r)
     s.start_level = s.level if s.level < 20 else s.level % 10
     s.score_digits = digits_of(s.score)
     reset_high_scores(s)

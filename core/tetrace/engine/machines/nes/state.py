@@ -9,6 +9,7 @@ from typing import Annotated, Protocol
 
 from tetrace.engine.compile.records import BYTE, COUNT, FLAG, Int, Ints
 from tetrace.engine.contract import common
+from tetrace.engine.machines.nes.cycles.state import Count
 from tetrace.engine.parts import board
 
 WIDTH, HEIGHT = 10, 20
@@ -46,7 +47,7 @@ BEFORE_ENDING, ON_ROCKET, PAYING_BONUS, BONUS_PAID, NAMING, AFTER_GAME = range(1
 NOTHING_PLAYED, GAME_ENDED, GAME_RESET, DEMO_ENDED = range(4)
 
 
-class State(common.State, Protocol):
+class State(common.State, Count, Protocol):
     """Everything the console remembers that has any effect on play."""
 
     screen: Annotated[int, Int(0, DEMO)]

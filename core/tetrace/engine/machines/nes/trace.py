@@ -9,11 +9,13 @@ from tetrace.engine.compile.records import Records, annotations
 from tetrace.engine.contract import columns as text
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.nes import state
+from tetrace.engine.machines.nes.cycles.state import COUNTED, TIMED_LEVEL
 from tetrace.engine.machines.nes.field import mirror_tiles, set_tile, unpack
 from tetrace.engine.machines.nes.play import LAST_TURN
 from tetrace.engine.machines.nes.randomizer import OFFSETS
 from tetrace.engine.machines.nes.rules import Rules
-from tetrace.engine.machines.nes.scoring import line_digits, value_of
+from tetrace.engine.machines.nes.scoring import line_digits, value_of, watch_level
+from tetrace.engine.machines.nes.setup import BOOT_LAGS
 from tetrace.engine.machines.nes.state import ABOVE, HEIGHT, WIDTH, State
 from tetrace.engine.parts.board import grid
 from tetrace.engine.parts.buttons import SPELLINGS, to_keys
@@ -29,6 +31,7 @@ _OTHER_KEYS = (
     *("screen", "phase", "game_type", "piece", "orientation", "next", "rng", "score", "lines"),
     *("held", "statistics", "board", "tiles"),
 )
+_COUNTED_SCREENS = (*range(state.LEGAL, state.GAME_LOAD + 1), state.GAME, state.PAUSE)
 
 
 def _spell_count(count: int) -> str:
@@ -50,6 +53,8 @@ def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
     """The columns of the recordings, in their order."""
     booted, playing = tape["screen"] != state.BOOT, tape["screen"] >= state.GAME
     opening = playing & ((before["screen"] < state.GAME) | (before["frame"] == 0))
+    # The first frame after Reset or Power has a state before it that knew nothing of them.
+    lagged = ((before["lags"] & 1) == 1) | (~booted & (tape["lags"] == (BOOT_LAGS >> 1)))
     shown = tape["shown"] == 1
 
     def in_play(name: str, spelling: Any = str) -> text.Column:
@@ -78,7 +83,7 @@ def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
         "soft_drop": in_play("soft_drop"),
         "rng": always("rng", "{:04X}".format),
         "board": when_changed("rows", slice(ABOVE, ABOVE + HEIGHT), text.spell_rows),
-        "lag": text.spell(before["lags"] & 1),
+        "lag": text.spell(lagged.astype(int)),
         "frame_counter": always("frame_counter"),
         "spawn_count": always("spawn_count"),
         "drop_points": always("drop_points"),
@@ -129,6 +134,9 @@ def restore(s: State, r: Rules, given: Mapping[str, Any]) -> None:
     for letter, count in statistics.items():
         s.statistics[text.read_name("statistics", letter, PIECES)] = _read_count(letter, count)
     _restore_board(s, given)
+    watch_level(s, r)
+    if "rng" in given:  # so that given states differ in their jitters, as seeds do
+        s.jitter_seed ^= s.rng
 
 
 def _restore_board(s: Any, given: Mapping[str, Any]) -> None:
@@ -147,11 +155,19 @@ def _restore_board(s: Any, given: Mapping[str, Any]) -> None:
         raise TetraceError("board and tiles disagree")
 
 
+def upgrade(fields: dict[str, Any], version: int, r: Rules) -> None:
+    """Version 1 had no timed step, which a game saved on a high level needs at once."""
+    level = fields.get("level")
+    fields["timed"] = int(isinstance(level, int) and level >= TIMED_LEVEL and r.overruns != 0)
+
+
 def check(s: State, r: Rules) -> None:
     """Refuse what the console cannot reach and the engine should not run."""
     if s.rng == 0 or s.rng == 1:
         raise TetraceError("rng is a dead seed: the register would stay at 0")
-    if s.score != value_of(s.score_digits):
+    if s.count == COUNTED and s.screen not in _COUNTED_SCREENS:
+        raise TetraceError("cycles are not counted on this screen")
+    if s.score != value_of(s.score_digits) and not s.unpaid:
         raise TetraceError("score and score_digits disagree")
     tiles = unpack(s.tiles)
     if max(tiles.max(), unpack(s.gone_tiles).max()) > state.CURTAIN_TILE:
