@@ -72,9 +72,10 @@ def test_the_quickest_ways_into_a_game(variant, boot, frame_length, starts, firs
     rows = np.zeros(first_row + 1, np.uint8)
     rows[list(starts)] = START
     frames, game = gambatte.to_frames(rows, rules), tetrace.new(rules, start="power-on")
-    game.run(frames[:-2])
-    assert game.piece is None
-    game.run(frames[-2:])
+    while game.piece is None:
+        game.step(int(frames[game.frame]))
+    game.step()
+    assert stepper_of(game).get("movie_row") == first_row
     assert game.piece + game.next + PIECES[stepper_of(game).get("queued")] == pieces
     assert np.array_equal(gambatte.to_rows(frames, rules), rows)
 
@@ -139,7 +140,8 @@ def test_other_timings_need_their_start_given(member, old, new, why, tmp_path):
 
 def test_a_button_in_a_colour_boot_is_a_doubt(tmp_path):
     path = edited(tmp_path, "Input Log.txt", lambda text: text.replace("|....", "|U...", 1))
-    assert not tetrace.replay(path).exact
+    with pytest.warns(tetrace.TetraceWarning, match="row 0 holds a button"):
+        assert not tetrace.replay(path).exact
     rows = np.zeros(300, np.uint8)
     rows[187] = A
     doubted = [boot for boot in BOOTS if gambatte.doubt(rows, find("gb", {"boot": boot}))]

@@ -92,7 +92,14 @@ class Rules(common.Rules, Protocol):
     ]
 
     program_version: Annotated[
-        int, Rule(TIMING, Choice(*VERSIONS), "Whose screens and cycles follow power-on", "1.1")
+        int,
+        Rule(
+            TIMING,
+            Choice(*VERSIONS),
+            "Whose screens and cycles follow power-on",
+            "1.1",
+            fingerprint=False,
+        ),
     ]
 
     gravity: Annotated[

@@ -30,4 +30,5 @@ def machine(in_play: Machine) -> Machine:
         traits=traits.TRAITS,
         restore=None,
         check=trace.check,
+        seconds=trace.seconds,
     )

@@ -1,6 +1,7 @@
 """The columns of a trace from power-on: those of play, empty outside a game, and the menus'."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tetrace.engine.compile.records import Records, as_int64, clone
 from tetrace.engine.contract import columns as text
@@ -21,6 +22,8 @@ from tetrace.engine.machines.gameboy.state import (
 )
 from tetrace.errors import TetraceError
 
+CYCLES_A_SECOND = 1 << 22
+
 _SCREEN_NAMES = (
     *SCREENS[:LAUNCH_WAIT],
     *(f"{craft}_{name}" for craft in ("rocket", "shuttle") for name in SCREENS[LAUNCH_WAIT:]),
@@ -28,18 +31,13 @@ _SCREEN_NAMES = (
 _CYCLES = ("cycles", "logic_cycles", "sound_cycles", "interrupt_cycles")
 
 
-def screen_numbers(states: Records) -> Records:
+def _screen_numbers(states: Records) -> Records:
     """Each state's screen, as an index of the names that tell a rocket from the shuttle."""
     of_shuttle = (states["screen"] >= LAUNCH_WAIT) & (states["craft"] == state.SHUTTLE)
     return np.asarray(states["screen"] + of_shuttle * (len(SCREENS) - LAUNCH_WAIT))
 
 
-def screen_name(s: Records) -> str:
-    """The name of one state's screen."""
-    return _SCREEN_NAMES[int(screen_numbers(s))]
-
-
-def in_game(states: Records) -> Records:
+def _in_game(states: Records) -> Records:
     """Whether a game or a demo has been set up, and has not had its last row."""
     return np.asarray((states["phase"] < FINISHED) & (states["screen"] >= state.PLAY))
 
@@ -52,8 +50,8 @@ def _play_columns(history: Records, before: Records, r: Rules) -> dict[str, text
     shown["timer"][shown["phase"] == CELEBRATION] = 0
     shown["drop_timer"][(shown["phase"] > WON) & (shown["phase"] <= TALLY)] = 0
     shown["phase"] = history["phase"]
-    earlier["rows"][~in_game(before)] = -1  # so that a game's first row has its board
-    listed = in_game(history) | (in_game(before) & (history["screen"] != state.TITLE_SETUP))
+    earlier["rows"][~_in_game(before)] = -1  # so that a game's first row has its board
+    listed = _in_game(history) | (_in_game(before) & (history["screen"] != state.TITLE_SETUP))
     return {
         name: text.only(listed, column) for name, column in play.columns(shown, earlier, r).items()
     }
@@ -65,13 +63,18 @@ def columns(history: Records, before: Records, r: Rules) -> dict[str, text.Colum
     plain = ("height", "heart", *_CYCLES, *(() if r.frame_length == NO_ROWS else ("movie_row",)))
     return {
         **_play_columns(history, before, r),
-        "screen": text.named(screen_numbers(history), _SCREEN_NAMES),
+        "screen": text.named(_screen_numbers(history), _SCREEN_NAMES),
         "demo": text.named(history["demo"], state.DEMOS),
         "mode": text.named(history["mode"], MODES),
         "music": text.named(history["music"], MUSICS),
         "menu_level": text.spell(levels),
         **{name: text.spell(history[name]) for name in plain},
     }
+
+
+def seconds(states: Records) -> NDArray[np.float64]:
+    """The time since power-on."""
+    return np.asarray(states["clock"] / CYCLES_A_SECOND, np.float64)
 
 
 def check(s: State, r: Rules) -> None:
