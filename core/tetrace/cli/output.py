@@ -55,6 +55,7 @@ def say(text: str = "", style: str | None = None) -> None:
 
 def warn(text: str) -> None:
     """One line on standard error, about something that did not stop the command."""
+    sys.stdout.flush()  # where the two streams are one, it follows what was printed before
     print(f"warning: {plain(text)}", file=sys.stderr)
 
 

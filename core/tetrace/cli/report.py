@@ -1,4 +1,4 @@
-"""The summary of a played game, as text and as JSON."""
+"""The summary of a played game, and the verdict on how far it can be trusted: text and JSON."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -9,9 +9,22 @@ if TYPE_CHECKING:
     from tetrace.engine.parts.ledger import Entry
     from tetrace.formats.movie import Movie
     from tetrace.game import Game
+    from tetrace.runtime.stepper import Stepper
+    from tetrace.tools.replay.clock import Clock
     from tetrace.tools.replay.summary import GameSummary
 
-_MOST_WARNINGS_SHOWN = 3
+_FIRST_WARNINGS_SHOWN = 3  # and the last, which often explains how the game ended
+
+
+def verdict_json(game: "Stepper") -> dict[str, Any]:
+    """The verdict of a command whose result is a picture, a position or a route."""
+    return {"exact": game.exact, "warnings": game.doubts()}
+
+
+def warn_of_doubts(game: "Stepper") -> None:
+    """The same as that command's last lines. They go to standard error, clear of its result."""
+    for doubt in game.doubts():
+        output.warn(doubt)
 
 
 def entry_json(entry: "Entry") -> dict[str, Any]:
@@ -21,51 +34,52 @@ def entry_json(entry: "Entry") -> dict[str, Any]:
 
 def game_json(game: "Game", movie: "Movie") -> dict[str, Any]:
     """Everything that `print_game` shows, and the ledger."""
-    from tetrace.runtime import playback
     from tetrace.runtime.stepper import stepper_of
-    from tetrace.tools.replay.summary import last_input, real_time, summarise
+    from tetrace.tools.replay.clock import Clock
+    from tetrace.tools.replay.summary import last_input, summarise
 
     stepper = stepper_of(game)
-    plain = ("score", "uncapped_score", "banked", "lines", "level", "over", "exact")
+    totals = ("score", "uncapped_score", "banked", "lines", "level", "over", "crash", "exact")
     return {
         "variant": game.variant.id,
         "frames": game.frame,
-        "seconds": real_time(game.variant, game.frame),
+        "seconds": Clock(movie, stepper).between(0, stepper.last_row),
         "last_input": last_input(movie, stepper),
-        **{key: getattr(game, key) for key in plain},
-        "caveat": playback.caveat(stepper),
+        **{key: getattr(game, key) for key in totals},
+        "caveat": stepper.caveat,
         "warnings": [{"frame": entry.frame, "reason": entry.reason} for entry in game.warnings],
         "games": [asdict(summary) for summary in summarise(movie, stepper)],
         "ledger": [entry_json(entry) for entry in game.ledger],
     }
 
 
-def _moment(game: "Game", frame: int) -> str:
-    from tetrace.tools.replay.summary import clock
+def _time(seconds: float | None, form: str = " ({})") -> str:
+    from tetrace.tools.replay.clock import spell_time
 
-    variant = game.variant
-    seconds = variant.machine.frames_through(frame) / variant.frame_rate
-    return f"frame {frame:,}" + (f" ({clock(seconds)})" if variant.has_clock else "")
+    return "" if seconds is None else form.format(spell_time(seconds))
 
 
-def _facts(summary: "GameSummary", game: "Game") -> list[tuple[str, str]]:
-    from tetrace.tools.replay.summary import clock
+def _moment(frame: int, clock: "Clock") -> str:
+    return f"frame {frame:,}{_time(clock.after(frame))}"
 
+
+def _facts(summary: "GameSummary", clock: "Clock") -> list[tuple[str, str]]:
     score = f"{summary.score:,}"
     if summary.uncapped_score != summary.score:
         score += f" (uncapped {summary.uncapped_score:,})"
     if summary.banked:
         score += f", and {summary.banked:,} in the bank"
-    span = f"{summary.first_frame:,} to {summary.last_frame:,}"
-    if summary.seconds is not None:
-        span += f" ({clock(summary.seconds)})"
+    span = f"{summary.first_frame:,} to {summary.last_frame:,}{_time(summary.seconds)}"
     clears = ", ".join(f"{name} {count}" for name, count in summary.clears.items())
     facts = [("Frames", span), ("Score", score), ("Lines", f"{summary.lines:,}")]
     facts += [("Level", str(summary.level)), ("Clears", clears)]
     if summary.max_out_frame is not None:
-        facts.append(("Max-out", _moment(game, summary.max_out_frame)))
-    if summary.ending:
-        facts.append((summary.ending.capitalize(), _moment(game, summary.last_frame)))
+        facts.append(("Max-out", _moment(summary.max_out_frame, clock)))
+    if summary.crash_frame is not None:
+        facts.append(("Crash", f"{_moment(summary.crash_frame, clock)}: {summary.ending}"))
+    elif summary.ending:
+        label = summary.ending[0].upper() + summary.ending[1:]
+        facts.append((label, _moment(summary.last_frame, clock)))
     for name, points in summary.quirks.items():
         worth = f"{points:+,} point{'s' * (abs(points) != 1)}" if points else "no points of its own"
         facts.append(("Quirk", f"{name}: {worth}"))
@@ -73,52 +87,53 @@ def _facts(summary: "GameSummary", game: "Game") -> list[tuple[str, str]]:
 
 
 def print_game(game: "Game", movie: "Movie", *, ledger: bool = False) -> None:
-    """Each game played, then whatever limits how far the result can be trusted."""
+    """Each game played, and then the verdict."""
     from tetrace.runtime.stepper import stepper_of
-    from tetrace.tools.replay.summary import clock, last_input, summarise
-    from tetrace.tools.replay.tallies import fold_tallies
+    from tetrace.tools.replay.clock import Clock
+    from tetrace.tools.replay.summary import last_input, summarise
 
     variant, stepper = game.variant, stepper_of(game)
-    length = f"{game.frame:,} frames"
-    if variant.has_clock:
-        length += f", {clock(game.frame / variant.frame_rate)}"
+    clock = Clock(movie, stepper)
+    length = f"{game.frame:,} frames{_time(clock.after(stepper.last_row), ', {}')}"
     output.say(f"{variant.name} [{variant.id}]: {length}", "bold")
     if (last := last_input(movie, stepper)) is not None:
-        output.say(f"Last input: {_moment(game, last)}")
+        output.say(f"Last input: {_moment(last, clock)}")
     games = summarise(movie, stepper)
     for number, summary in enumerate(games, 1):
         output.say()
         output.say(f"Game {number}: {summary.title}", "bold")
-        for label, fact in _facts(summary, game):
+        for label, fact in _facts(summary, clock):
             output.say(f"  {label:<10} {fact}")
     if not games:
         output.say("No game was started.")
     if ledger:
         output.say()
-        total = 0
-        for entry in fold_tallies(game.events):
-            if not entry.points and not entry.banked:
-                continue
-            total += entry.points
+        _print_ledger(stepper)
+    output.say()
+    _print_verdict(stepper)
+
+
+def _print_ledger(game: "Stepper") -> None:
+    from tetrace.tools.replay.tallies import fold_tallies
+
+    total = 0
+    for entry in fold_tallies(game.events):
+        total += entry.points
+        if entry.points or entry.banked or entry.kind == "crash":
             quirk = f" [{entry.quirk}]" if entry.quirk else ""
             output.say(f"frame {entry.frame:>9,}  score {total:>9,}  {entry}{quirk}")
-    output.say()
-    print_doubts(game)
 
 
-def print_doubts(game: "Game") -> None:
-    """Whether the result is exact, and if it is not, why."""
-    from tetrace.runtime import playback
-    from tetrace.runtime.stepper import stepper_of
-
+def _print_verdict(game: "Stepper") -> None:
+    """The warnings, and then in one line whether the result is exact, and if it is not, why."""
     warnings = game.warnings
-    for entry in warnings[:_MOST_WARNINGS_SHOWN]:
+    hidden = warnings[_FIRST_WARNINGS_SHOWN:-1]
+    for entry in warnings[:_FIRST_WARNINGS_SHOWN] + warnings[_FIRST_WARNINGS_SHOWN:][-1:]:
+        if hidden and entry is warnings[-1]:
+            output.say(f"Warning: {len(hidden):,} more; --json lists them.")
         output.say(f"Warning: frame {entry.frame:,}: {entry.reason}.", "yellow")
-    if len(warnings) > _MOST_WARNINGS_SHOWN:
-        output.say(f"Warning: {len(warnings) - _MOST_WARNINGS_SHOWN:,} more; --json lists them.")
-    if warnings:
-        output.say(f"The result is not certain from frame {warnings[0].frame:,} on.")
-    elif game.exact:
+    if game.exact:
         output.say(f"Frame-exact: {game.variant.id} matches recordings of the original.")
-    if caveat := playback.caveat(stepper_of(game)):
-        output.say(caveat)
+    else:
+        doubts = game.doubts() or ["no recording of the original shows these very rules"]
+        output.say(f"Not exact: {'; '.join(doubt[0].lower() + doubt[1:] for doubt in doubts)}")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tetrace.cli import options, output
+from tetrace.cli import options, output, report
 from tetrace.cli.movie_options import MovieCommand, MovieFile, movie_options
 
 COMMAND_CLASS = MovieCommand
@@ -36,7 +36,7 @@ def snapshot(
         typer.Option(
             "--event",
             metavar="NAME",
-            help="Each frame with a clear, tetris, quirk, top-out, max-out, warning, start or a "
+            help="Each frame with a clear, tetris, quirk, top-out, max-out, crash, warning, start or a "
             "quirk of this name; may be repeated.",
         ),
     ] = None,
@@ -57,7 +57,6 @@ def snapshot(
     as_json: options.Json = False,
 ) -> None:
     """Draw a movie's frames as a PNG, a contact sheet, a folder of PNGs or a GIF."""
-    from tetrace.runtime import playback
     from tetrace.tools.snapshots import snapshots
 
     movie = movie_options(context).read(file)
@@ -72,12 +71,10 @@ def snapshot(
         columns=columns,
         extra=extra,
     )
-    doubts = playback.doubts(game, chosen[-1])
     if as_json:
         facts = {"variant": game.variant.id, "output": out, "form": form}
-        output.as_json(facts | {"frames": chosen, "files": files, "warnings": doubts})
+        output.as_json(facts | {"frames": chosen, "files": files} | report.verdict_json(game))
         return
     what = f"{len(chosen):,} frames, from {chosen[0]:,} to {chosen[-1]:,}"
     output.say(f"Wrote {out}: {what if len(chosen) > 1 else f'frame {chosen[0]:,}'}")
-    for doubt in doubts:
-        output.warn(doubt)
+    report.warn_of_doubts(game)

@@ -40,7 +40,7 @@ class Position:
 
     def doubts(self) -> list[str]:
         """What limits how far the position can be trusted, a line for each cause."""
-        return playback.doubts(self.stepper)
+        return self.stepper.doubts()
 
 
 def new_game(

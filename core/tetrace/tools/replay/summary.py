@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from tetrace.engine.parts.ledger import CLEAR_NAMES, Entry
 from tetrace.formats.movie import Movie
 from tetrace.runtime.stepper import Stepper
+from tetrace.tools.replay.clock import Clock
 from tetrace.tools.replay.worth import worth
-from tetrace.variants import Variant
 
-_ENDINGS = ("top-out", "won", "end")
+_ENDINGS = ("top-out", "won", "end", "crash")
 
 
 @dataclass
@@ -28,6 +28,7 @@ class GameSummary:
     ending: str | None = None
     max_out_frame: int | None = None
     top_out_frame: int | None = None
+    crash_frame: int | None = None
     clears: dict[str, int] = field(default_factory=lambda: dict.fromkeys(CLEAR_NAMES[1:], 0))
     quirks: dict[str, int] = field(default_factory=dict)  # what each was worth, in points
 
@@ -37,7 +38,7 @@ class GameSummary:
         self.uncapped_score += 0 if entry.quirk == "score-cap" else entry.points
         self.banked += entry.banked
         self.lines, self.level = entry.lines, entry.level
-        if entry.quirk:
+        if entry.quirk and entry.kind != "crash":
             earned = entry.points + entry.banked + measured  # to empty the bank earns nothing
             self.quirks[entry.quirk] = self.quirks.get(entry.quirk, 0) + earned
         if entry.kind == "clear":
@@ -48,42 +49,31 @@ class GameSummary:
         elif entry.kind in _ENDINGS and self.ending is None:
             self.ending, self.last_frame = entry.reason, entry.frame
             self.top_out_frame = entry.frame if entry.kind == "top-out" else None
+            self.crash_frame = entry.frame if entry.kind == "crash" else None
 
 
 def summarise(movie: Movie, game: Stepper) -> list[GameSummary]:
     """The games that `movie` has played, in order."""
     measured = worth(movie, game)
-    events, rows = game.events, game.machine.rows(game.frame)
+    events = game.events
     starts = Counter(entry.frame for entry in events if entry.kind == "start")
     games: list[GameSummary] = []
     for entry in events:
         if entry.kind == "start":
             starts[entry.frame] -= 1
-            games.append(GameSummary(entry.reason, entry.frame, rows.stop - 1))
+            games.append(GameSummary(entry.reason, entry.frame, game.last_row))
         # What precedes a start on its own frame is the wiping of the last game's score.
         if games and not starts[entry.frame]:
             games[-1].add(entry, measured.pop(entry, 0))
     if games:  # some games raise the level later than their last entry
         games[-1].lines, games[-1].level = game.get("lines"), game.get("level")
+    clock = Clock(movie, game)
     for each in games:
-        frames = each.last_frame + 1 - max(each.first_frame, rows.start)
-        each.seconds = real_time(game.variant, frames)
+        each.seconds = clock.between(each.first_frame, each.last_frame)
     return games
-
-
-def real_time(variant: Variant, frames: int) -> float | None:
-    """The seconds that these frames last; None in a game whose pace was its computer's."""
-    return round(frames / variant.frame_rate, 3) if variant.has_clock else None
 
 
 def last_input(movie: Movie, game: Stepper) -> int | None:
     """The last frame with a button held, which is where TASVideos stops the clock."""
     frames = len(movie.buttons.tobytes().rstrip(b"\0"))
     return game.machine.row_after(frames) if frames else None
-
-
-def clock(seconds: float) -> str:
-    """A time as speedrunners write it: 2:53.13."""
-    minutes, hundredths = divmod(round(seconds * 100), 6000)
-    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)
-    return f"{hours}:{hundredths / 100:05.2f}"

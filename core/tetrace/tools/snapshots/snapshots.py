@@ -21,14 +21,17 @@ from tetrace.runtime.stepper import Stepper
 
 PNG, SHEET, FOLDER, GIF = "png", "contact sheet", "folder", "gif"
 MOST_FRAMES = {PNG: 1, SHEET: 500, FOLDER: 20_000, GIF: 100_000}
-KINDS = ("clear", "quirk", "top-out", "max-out", "start", "won", "end", "stage", "warning", "score")
+KINDS = (
+    *("clear", "quirk", "top-out", "max-out", "crash", "start"),
+    *("won", "end", "stage", "warning", "score"),
+)
 
 _NUMBER = r"(\d{1,3}(?:,\d{3}){1,3}|\d{1,12})"  # as tetrace prints it, or bare
 _SPAN = re.compile(rf"{_NUMBER}|{_NUMBER}? *(?:-|\.\.|:) *{_NUMBER}?")
 
 
 class Snapshots(NamedTuple):
-    """What `snapshot` wrote, and the game at the movie's end."""
+    """What `snapshot` wrote, and the game on the last of those frames."""
 
     form: str
     frames: list[int]
@@ -85,7 +88,7 @@ def _names(entry: Entry) -> set[str | None]:
 
 def _happenings(game: Stepper, events: Sequence[str]) -> list[Entry]:
     quirks = sorted({reason.quirk for reason in REASONS.values() if reason.quirk})
-    known = [*KINDS, *CLEAR_NAMES[1:], *quirks]
+    known = dict.fromkeys([*KINDS, *CLEAR_NAMES[1:], *quirks])
     wanted = {event.strip().lower() for event in events}
     for event in sorted(wanted - set(known)):
         raise unknown("event", event, known)
@@ -175,7 +178,8 @@ def snapshot(
     scale = (2 if form == SHEET else 3) if scale is None else scale
     check_scale(scale)
 
-    scenes = playback.scenes(playback.begin(movie), buttons, chosen)
+    drawn = playback.begin(movie)
+    scenes = playback.scenes(drawn, buttons, chosen)
     files = [os.fspath(out)]
     if form == GIF:
         pictures = (draw(scene, 1) for scene in scenes)
@@ -194,7 +198,7 @@ def snapshot(
             will_write(*files)
         for file, scene in zip(files, scenes, strict=True):
             save_png(draw(scene, scale), file)
-    return Snapshots(form, chosen, files, game)
+    return Snapshots(form, chosen, files, drawn)
 
 
 def _captions(game: Stepper, frames: Sequence[int]) -> list[str]:

@@ -409,10 +409,12 @@ function position() {
     if (key === "Escape") box.value = now;
     if (key === "Enter" || key === "Escape") box.blur(); // the keys step again
   };
+  const delay = track(game.delay);
+  const seconds = (frame) => (frame - game.first_row + 1) / game.frame_rate + delay(frame) / 1000;
   byId("time").hidden = !game.has_clock;
   return (frame) => {
     byId("scrub").value = box.value = frame;
-    byId("time").textContent = clock((frame - game.first_row + 1) / game.frame_rate);
+    byId("time").textContent = clock(seconds(frame));
   };
 }
 

@@ -13,6 +13,7 @@ from tetrace.engine.contract.scene import Look, Scene
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.render.tiles import atlas
 from tetrace.runtime.stepper import Stepper
+from tetrace.tools.replay.clock import is_uneven
 from tetrace.tools.viewer.scenes import SceneFinder
 
 _LONGEST_VALUE = 24  # characters; a longer column is a board, which the picture shows
@@ -108,7 +109,7 @@ def record(game: Stepper, buttons: Buttons, shown: range) -> dict[str, Any]:
     machine = game.machine
     first, last = machine.frames_through(shown.start) - 1, machine.frames_through(shown[-1])
     columns, pictures = _Columns(game), _Pictures(game)
-    score, with_bank, pieces = Track(), Track(), Track()
+    score, with_bank, pieces, delay = Track(), Track(), Track(), Track()
 
     def numbers(history: Records) -> NDArray[Any]:
         return machine.row_after(0) + history["frame"]
@@ -123,6 +124,7 @@ def record(game: Stepper, buttons: Buttons, shown: range) -> dict[str, Any]:
         score.extend(frames, history["score"])
         with_bank.extend(frames, history["score"] + history["banked"])
         pieces.extend(frames[active], history["locks"][active])
+        delay.extend(frames, _delays(game, history))
     scene = game.scene()
     return {
         "rows": scene.field.shape[0],
@@ -134,8 +136,17 @@ def record(game: Stepper, buttons: Buttons, shown: range) -> dict[str, Any]:
         "state": columns.tracks,
         "score": score,
         "with_bank": None if vars(with_bank) == vars(score) else with_bank,
+        "delay": delay,
         "pieces": list(itertools.accumulate(pieces.gaps)),
     }
+
+
+def _delays(game: Stepper, history: Records) -> NDArray[Any]:
+    """The milliseconds by which each frame ends later than the frame rate alone would have it."""
+    if game.machine.seconds is None or not is_uneven(game):
+        return np.zeros(len(history), np.int64)
+    late = game.machine.seconds(history) - history["frame"] / game.variant.frame_rate
+    return np.rint(1000 * late).astype(np.int64)
 
 
 def _look(look: Look) -> dict[str, Any]:

@@ -30,10 +30,9 @@ _ALARMING = ("warning", "crash")  # kinds of event
 class Page(NamedTuple):
     """What `view` wrote."""
 
-    variant: str
+    game: Stepper  # on the last of those frames
     frames: range
     size: int  # in bytes
-    warnings: list[str]
 
 
 @one_job()
@@ -53,32 +52,34 @@ def view(
                 f"{len(shown):,} frames are over the limit of {MOST_FRAMES:,} for a page; choose "
                 f"a part, such as --frames {shown.start}-{shown[MOST_FRAMES - 1]}"
             )
-    variant, warnings = ended.variant, playback.doubts(ended, shown[-1])
+    game, variant = playback.begin(movie), ended.variant
+    tracks = record(game, buttons, shown)
     ledger = _ledger(movie, ended, shown)
     named = dict.fromkeys(row["quirk"] for row in ledger if row["quirk"])
     facts = [f"{variant.name} [{variant.id}]"]
     facts += [f"{name}={value}" for name, value in variant.settings.items()]
     facts += [f"frames {shown.start:,} to {shown[-1]:,}"]
+    facts += ["frame-exact"] if game.exact else []
     facts += [f"by {', '.join(movie.authors)}"] if movie.authors else []
     data = {
         "version": VERSION,
         "name": Path(movie.source).name,
         "facts": facts,
         "comments": movie.comments,
-        "warnings": warnings,
+        "warnings": game.doubts(),
         "frame_rate": variant.frame_rate,
         "has_clock": variant.has_clock,
         "first_row": played.start,
         "first": shown.start,
         "last": shown[-1],
-        **record(playback.begin(movie), buttons, shown),
+        **tracks,
         "ledger": ledger,
         "quirks": {name: quirks.explanation(name) for name in named},
     }
     page = _page(data).encode()
     with writing(out) as file:
         file.write(page)
-    return Page(variant.id, shown, len(page), warnings)
+    return Page(game, shown, len(page))
 
 
 def _ledger(movie: Movie, game: Stepper, shown: range) -> list[dict[str, Any]]:
