@@ -13,7 +13,7 @@ import typer
 
 from tetrace.cli import options
 from tetrace.cli.command import Command
-from tetrace.errors import TetraceError, error_context, quote
+from tetrace.errors import TetraceError, quote
 from tetrace.formats.movie import Movie
 
 MovieFile = Annotated[
@@ -22,10 +22,15 @@ MovieFile = Annotated[
 
 _SEED_HELP = "The seed of a game that starts in play: 35208, 0x8988."
 _OFFSET_HELP = (
-    "Idle frames to put before the first row; negative drops rows. Unconfirmed "
-    "defaults: 0 for fm2, 1 for bk2 and Mesen 0.9, 2 for Mesen 2."
+    "Idle frames to put before the first row; negative drops rows. Default: 0 for FCEUX, 1 for "
+    "NesHawk and Mesen 0.9, 2 for QuickNES and (unconfirmed) Mesen 2."
 )
-_FIRST_FRAME_HELP = "Skip the menus: start in play on this row, from 0. Game Boy movies need it."
+_FIRST_FRAME_HELP = "Skip the menus or a savestate: start in play on this row, from 0."
+_BOARD_HELP = (
+    "The board that it starts with: rows such as ####..####/#########., StackRabbit's 200 digits, "
+    "or a fumen."
+)
+_BLANK_LINES_HELP = "In typed buttons: whether a blank line is a frame."
 
 
 def _option(name: str, metavar: str, help: str) -> Any:
@@ -45,9 +50,10 @@ class MovieOptions:
     pieces: Annotated[
         str | None, _option("--pieces", "LETTERS", "Pieces to deal, in order, such as TJZOSLI.")
     ] = None
-    board: Annotated[
-        str | None, _option("--board", "FUMEN", "The board that it starts with, as a fumen.")
-    ] = None
+    board: Annotated[str | None, _option("--board", "BOARD", _BOARD_HELP)] = None
+    blank_lines: Annotated[str | None, _option("--blank-lines", "idle|skip", _BLANK_LINES_HELP)] = (
+        None
+    )
 
     def keywords(self) -> dict[str, Any]:
         """The same as keywords of `read_movie`."""
@@ -56,11 +62,6 @@ class MovieOptions:
             given["seed"] = _seed(self.seed)
         if self.pieces is not None:
             given["pieces"] = "".join(self.pieces.replace(",", " ").split()).upper()
-        if self.board is not None:
-            from tetrace.formats.fumen import read_fumen
-
-            with error_context("--board"):
-                given["board"] = read_fumen(self.board).board
         return given
 
     def read(self, path: str, **instead: Any) -> Movie:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Literal
 
+from tetrace.render.tables import spell_cell
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -73,7 +75,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.table import Column, Table
 
     names = [heading.lstrip(">") for heading in headings]
-    cells = [[f"{cell:,}" if type(cell) is int else plain(cell) for cell in row] for row in rows]
+    cells = [[plain(spell_cell(cell)) for cell in row] for row in rows]
     console, columns = _console(), []
     unbounded = console.options.update_width(sys.maxsize)
     for heading, texts in zip(headings, zip_longest(names, *cells, fillvalue=""), strict=True):

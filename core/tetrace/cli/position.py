@@ -6,7 +6,6 @@ def placements(context: typer.Context, source: PositionSource = None, frame: Fra
     position = find_position(context, source, frame)
 """
 
-import re
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -19,8 +18,7 @@ if TYPE_CHECKING:
     from tetrace.runtime.position import Position
 
 DEFAULT_VARIANT = "nes-ntsc"
-
-_FUMEN = re.compile(r"[vmd]11[05](@|%40)", re.IGNORECASE)
+_OF_MOVIES = ("offset", "first_frame", "blank_lines")  # options that mean nothing to a new game
 
 PositionSource = Annotated[
     str | None,
@@ -51,7 +49,7 @@ def _new_game(fumen: str | None, frame: int | None, options: dict[str, Any]) -> 
     from tetrace.formats.fumen import read_fumen
     from tetrace.runtime.position import new_game
 
-    of_movies = {"frame": frame, **{name: options[name] for name in ("offset", "first_frame")}}
+    of_movies = {"frame": frame, **{name: options[name] for name in _OF_MOVIES}}
     _refuse(of_movies, "a new game; it is for a movie")
     start = {name: options[name] for name in ("level", "seed", "board")}
     pieces = options["pieces"]
@@ -66,12 +64,13 @@ def _new_game(fumen: str | None, frame: int | None, options: dict[str, Any]) -> 
 
 def find_position(context: typer.Context, source: str | None, frame: int | None) -> "Position":
     """The position that a `MovieCommand` was given: in a movie, a saved game or a new game."""
+    from tetrace.formats.fumen import is_fumen
     from tetrace.game import load
     from tetrace.runtime.position import Position, in_movie, is_saved_game
     from tetrace.runtime.stepper import stepper_of
 
     given = movie_options(context)
-    if source is None or _FUMEN.search(source):
+    if source is None or is_fumen(source):
         return _new_game(source, frame, given.keywords())
     if is_saved_game(source):
         _refuse({"frame": frame, **given.keywords()}, f"a saved game such as {source}")

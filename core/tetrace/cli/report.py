@@ -36,21 +36,29 @@ def game_json(game: "Game", movie: "Movie") -> dict[str, Any]:
     """Everything that `print_game` shows, and the ledger."""
     from tetrace.runtime.stepper import stepper_of
     from tetrace.tools.replay.clock import Clock
-    from tetrace.tools.replay.summary import last_input, summarise
+    from tetrace.tools.replay.summary import goal, last_input, summarise
 
     stepper = stepper_of(game)
+    clock, last, reached = Clock(movie, stepper), last_input(movie, stepper), goal(stepper)
     totals = ("score", "uncapped_score", "banked", "lines", "level", "over", "crash", "exact")
     return {
         "variant": game.variant.id,
         "frames": game.frame,
-        "seconds": Clock(movie, stepper).between(0, stepper.last_row),
-        "last_input": last_input(movie, stepper),
+        "seconds": clock.between(0, stepper.last_row),
+        "last_input": last,
+        "last_input_seconds": None if last is None else clock.between(0, last),
+        "goal": reached and reached.frame,
+        "goal_seconds": reached and clock.between(0, reached.frame),
         **{key: getattr(game, key) for key in totals},
         "caveat": stepper.caveat,
         "warnings": [{"frame": entry.frame, "reason": entry.reason} for entry in game.warnings],
         "games": [asdict(summary) for summary in summarise(movie, stepper)],
         "ledger": [entry_json(entry) for entry in game.ledger],
     }
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def _time(seconds: float | None, form: str = " ({})") -> str:
@@ -78,8 +86,7 @@ def _facts(summary: "GameSummary", clock: "Clock") -> list[tuple[str, str]]:
     if summary.crash_frame is not None:
         facts.append(("Crash", f"{_moment(summary.crash_frame, clock)}: {summary.ending}"))
     elif summary.ending:
-        label = summary.ending[0].upper() + summary.ending[1:]
-        facts.append((label, _moment(summary.last_frame, clock)))
+        facts.append((_capital(summary.ending), _moment(summary.last_frame, clock)))
     for name, points in summary.quirks.items():
         worth = f"{points:+,} point{'s' * (abs(points) != 1)}" if points else "no points of its own"
         facts.append(("Quirk", f"{name}: {worth}"))
@@ -90,7 +97,7 @@ def print_game(game: "Game", movie: "Movie", *, ledger: bool = False) -> None:
     """Each game played, and then the verdict."""
     from tetrace.runtime.stepper import stepper_of
     from tetrace.tools.replay.clock import Clock
-    from tetrace.tools.replay.summary import last_input, summarise
+    from tetrace.tools.replay.summary import goal, last_input, summarise
 
     variant, stepper = game.variant, stepper_of(game)
     clock = Clock(movie, stepper)
@@ -98,6 +105,8 @@ def print_game(game: "Game", movie: "Movie", *, ledger: bool = False) -> None:
     output.say(f"{variant.name} [{variant.id}]: {length}", "bold")
     if (last := last_input(movie, stepper)) is not None:
         output.say(f"Last input: {_moment(last, clock)}")
+    if reached := goal(stepper):
+        output.say(f"Goal ({reached.reason}): {_moment(reached.frame, clock)}")
     games = summarise(movie, stepper)
     for number, summary in enumerate(games, 1):
         output.say()
@@ -136,4 +145,4 @@ def _print_verdict(game: "Stepper") -> None:
         output.say(f"Frame-exact: {game.variant.id} matches recordings of the original.")
     else:
         doubts = game.doubts() or ["no recording of the original shows these very rules"]
-        output.say(f"Not exact: {'; '.join(doubt[0].lower() + doubt[1:] for doubt in doubts)}")
+        output.say(". ".join(["Not exact", *map(_capital, doubts)]))

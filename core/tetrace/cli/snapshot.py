@@ -36,8 +36,8 @@ def snapshot(
         typer.Option(
             "--event",
             metavar="NAME",
-            help="Each frame with a clear, tetris, quirk, top-out, max-out, crash, warning, start or a "
-            "quirk of this name; may be repeated.",
+            help="Each frame with a clear, tetris, quirk, top-out, max-out, crash, warning, start "
+            "or a quirk of this name; may be repeated.",
         ),
     ] = None,
     around: Annotated[

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tetrace.cli import options, output, report
+from tetrace.cli import options, output
 from tetrace.cli.movie_options import MovieCommand, MovieFile, movie_options
 
 COMMAND_CLASS = MovieCommand
@@ -29,14 +29,16 @@ def view(
     movie = movie_options(context).read(file)
     page = viewer.view(movie, out, frames=frames, extra=extra)
     first, last = page.frames[0], page.frames[-1]
+    size = len(page.html.encode())
     if as_json:
         facts = {
-            "variant": page.game.variant.id,
+            "variant": page.variant,
             "output": out,
             "first_frame": first,
             "last_frame": last,
         }
-        output.as_json(facts | {"bytes": page.size} | report.verdict_json(page.game))
+        output.as_json(facts | {"bytes": size} | {"exact": page.exact, "warnings": page.warnings})
         return
-    output.say(f"Wrote {out}: frames {first:,} to {last:,}, {page.size / 1000:,.0f} kB")
-    report.warn_of_doubts(page.game)
+    output.say(f"Wrote {out}: frames {first:,} to {last:,}, {size / 1000:,.0f} kB")
+    for warning in page.warnings:
+        output.warn(warning)

@@ -10,6 +10,7 @@ from tetrace import variants
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.errors import TetraceError, error_context, require_int
 from tetrace.files import PathLike, reading
+from tetrace.formats.board import parse_board
 from tetrace.formats.movie import Movie
 from tetrace.formats.source import Source
 from tetrace.runtime import playback, saves
@@ -49,6 +50,10 @@ def new_game(
     """The start of a game. `start` may give its level, seed and board."""
     variant, switches = variants.find(name), dict(settings)
     supplied = {key: switches.pop(key) for key in variant.machine.supplies if key in switches}
+    if "board" in start:
+        r = variants.find(variant, switches).rules[0]
+        cells = parse_board(start["board"], int(r.field_width), int(r.field_height))
+        start = {**start, "board": cells.astype(np.int8)}
     if pieces:
         supplied["pieces"] = pieces * -(-PIECES_DEALT // len(pieces))
     no_buttons = np.zeros(0, np.uint8)
@@ -58,16 +63,16 @@ def new_game(
 
 def in_movie(movie: Movie, frame: int | None = None) -> Position:
     """The end of one frame of a movie: by default its last."""
-    stepper, rest = playback.begin(movie), None
+    machine, rest = playback.begin(movie).machine, None
     with error_context(movie.source):
         if frame is not None:
-            rows = stepper.machine.rows(len(movie.buttons))
+            rows = machine.rows(len(movie.buttons))
             row = require_int("--frame", frame, rows.start, rows.stop - 1)
-            played = stepper.machine.frames_through(row)
+            played = machine.frames_through(row)
             rest = movie.buttons[played:] if played < len(movie.buttons) else None
-            movie = replace(movie, buttons=movie.buttons[:played])
-        stepper.run(movie.buttons)
-    return Position(stepper, movie, rest)
+            commands = {index: name for index, name in movie.commands.items() if index < played}
+            movie = replace(movie, buttons=movie.buttons[:played], commands=commands)
+    return Position(playback.play(movie, extra=0), movie, rest)
 
 
 def is_saved_game(path: PathLike) -> bool:

@@ -7,6 +7,17 @@ from tetrace.formats.trace import write_trace
 from tetrace.game import Game
 from tetrace.runtime import playback
 
+Run = Movie | PathLike | Game
+
+
+def movie_of(run: Run, extra: int | None) -> tuple[Movie, int | None]:
+    """The movie of a run, and the idle frames to play after it: by default none after a game's."""
+    if isinstance(run, Game):
+        return run.movie(), extra or 0
+    movie = run if isinstance(run, Movie) else read_movie(run)
+    protect(movie.source)
+    return movie, extra
+
 
 @one_job()
 def replay(
@@ -19,10 +30,9 @@ def replay(
         extra: Idle frames to play after it. By default, until the last piece has been scored.
         trace: A file to write every frame's state to: .csv, .csv.xz or .csv.gz.
     """
-    movie = movie if isinstance(movie, Movie) else read_movie(movie)
+    movie, extra = movie_of(movie, extra)
     if trace is None:
         return Game(playback.play(movie, extra))
-    protect(movie.source)
     will_write(trace)
     stepper = playback.begin(movie)
     buttons = playback.all_buttons(movie, extra)

@@ -73,6 +73,11 @@ def summarise(movie: Movie, game: Stepper) -> list[GameSummary]:
     return games
 
 
+def goal(game: Stepper) -> Entry | None:
+    """The first max-out or win, which is where a speedrun's clock stops."""
+    return next((entry for entry in game.events if entry.kind in ("max-out", "won")), None)
+
+
 def last_input(movie: Movie, game: Stepper) -> int | None:
     """The last frame with a button held, which is where TASVideos stops the clock."""
     frames = len(movie.buttons.tobytes().rstrip(b"\0"))

@@ -421,6 +421,8 @@ function position() {
 /** The page's address names the frame, as in game.html#10462, so a reload or a link opens on it. */
 function address() {
   const link = byId("link");
+  link.hidden = location.protocol === "about:"; // in a notebook it has no address of its own
+  if (link.hidden) return () => {};
   const label = link.textContent;
   let [pending, recent] = [null, []];
   const write = () => {

@@ -6,17 +6,21 @@ ever being read as markup.
 
 import gzip
 import json
+from dataclasses import dataclass
+from html import escape
 from importlib import resources
 from pathlib import Path
 from string import Template
-from typing import Any, NamedTuple
+from typing import Any
 
+from tetrace.checks import require
 from tetrace.errors import TetraceError, error_context
-from tetrace.files import PathLike, one_job, protect, will_write, writing
+from tetrace.files import PathLike, one_job, to_path, will_write, writing
 from tetrace.formats.movie import Movie
 from tetrace.runtime import playback
 from tetrace.runtime.stepper import Stepper
 from tetrace.tools.quirks import quirks
+from tetrace.tools.replay.replay import Run, movie_of
 from tetrace.tools.replay.tallies import fold_tallies
 from tetrace.tools.replay.worth import worth
 from tetrace.tools.snapshots.snapshots import play, span
@@ -24,26 +28,52 @@ from tetrace.tools.viewer.tracks import Track, record, to_base64
 
 VERSION = 2
 MOST_FRAMES = 250_000  # 69 minutes at 60 frames a second
+_IN_A_NOTEBOOK = 'sandbox="allow-scripts allow-popups" style="width:100%;height:760px;border:0"'
 _ALARMING = ("warning", "crash")  # kinds of event
 
 
-class Page(NamedTuple):
-    """What `view` wrote."""
+@dataclass(frozen=True, repr=False)
+class Page:
+    """A web page that plays a movie. A notebook shows it.
 
-    game: Stepper  # on the last of those frames
+    Attributes:
+        variant: The id of its game.
+        frames: The numbers of those that it holds.
+        exact: Whether nothing in them is in doubt.
+        warnings: The doubts, a line for each cause.
+        html: The whole page.
+    """
+
+    variant: str
     frames: range
-    size: int  # in bytes
+    exact: bool
+    warnings: tuple[str, ...]
+    html: str
+
+    def __repr__(self) -> str:
+        return f"<Page of {self.variant}: frames {self.frames[0]:,} to {self.frames[-1]:,}>"
+
+    def _repr_html_(self) -> str:
+        return f'<iframe srcdoc="{escape(self.html)}" {_IN_A_NOTEBOOK}></iframe>'
 
 
 @one_job()
 def view(
-    movie: Movie, out: PathLike, *, frames: str | None = None, extra: int | None = None
+    run: Run, output: PathLike | None = None, *, frames: str | None = None, extra: int | None = None
 ) -> Page:
-    """Write the page for a movie, or for a range of its frames such as "900-1200"."""
-    if Path(out).suffix.lower() not in (".html", ".htm"):
-        raise TetraceError(f"{out}: name it .html, so that a browser opens it")
-    protect(movie.source)
-    will_write(out)
+    """Make a web page that plays a movie, with its score chart and ledger. It works offline.
+
+    Args:
+        run: A movie, the path of one, or a game whose input so far is shown.
+        output: An .html file to write the page to.
+        frames: Only a range of them, such as "900-1200". A page holds up to 250,000.
+        extra: Idle frames to play after a movie. By default, until the last piece has been scored.
+    """
+    require("frames", frames, str | None, 'a text such as "900-1200"')
+    if output is not None and to_path(output).suffix.lower() not in (".html", ".htm"):
+        raise TetraceError(f"{output}: name it .html, so that a browser opens it")
+    movie, extra = movie_of(run, extra)
+    will_write(output)
     ended, buttons, played = play(movie, extra, part=frames is not None)
     with error_context(movie.source):
         shown = played if frames is None else span(frames, played)
@@ -76,10 +106,11 @@ def view(
         "ledger": ledger,
         "quirks": {name: quirks.explanation(name) for name in named},
     }
-    page = _page(data).encode()
-    with writing(out) as file:
-        file.write(page)
-    return Page(game, shown, len(page))
+    page = Page(variant.id, shown, game.exact, tuple(game.doubts()), _page(data))
+    if output is not None:
+        with writing(output) as file:
+            file.write(page.html.encode())
+    return page
 
 
 def _ledger(movie: Movie, game: Stepper, shown: range) -> list[dict[str, Any]]:
