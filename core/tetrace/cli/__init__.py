@@ -40,6 +40,7 @@ COMMANDS = {
         "placements",
         "manip",
         "possible",
+        "crash",
         "search",
     ],
 }
