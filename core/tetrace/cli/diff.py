@@ -29,6 +29,7 @@ def _json(found: "Difference") -> dict[str, Any]:
         "buttons": [{"frame": frame, **sides(pair)} for frame, pair in found.buttons.items()],
         "buttons_frame": found.buttons_frame,
         "warnings": found.warnings,
+        "exact": found.exact,
     }
 
 
@@ -91,12 +92,12 @@ def diff(
     """
     from dataclasses import replace
 
-    from tetrace.tools.traces import diff as research
+    from tetrace.tools.traces import diff as tool
 
     read = movie_options(context).read
 
     def as_recorded(path: str) -> bool:
-        return not (variant_b or settings_b) and bool(research.recorded_columns(path))
+        return not (variant_b or settings_b) and bool(tool.recorded_columns(path))
 
     first = a if as_recorded(a) else read(a)
     if b is None and first is not a and not (variant_b or settings_b or offset_b is not None):
@@ -112,7 +113,7 @@ def diff(
         second = replace(second, settings=settings)
 
     ignored = [name.strip() for names in ignore or [] for name in names.split(",")]
-    found = research.diff(first, second, ignore=ignored, extra=extra)
+    found = tool.diff(first, second, ignore=ignored, extra=extra)
     if out is not None:
         from tetrace.render.saving import save_png
 

@@ -1,11 +1,13 @@
 """A movie: the buttons of every frame, and everything needed to start the game they belong to."""
 
+import operator
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tetrace.checks import require
 from tetrace.engine.parts.buttons import Buttons, to_buttons
@@ -25,9 +27,11 @@ GIVE_START = (
 NO_MENUS = f"this game's menus are not modelled{GIVE_START}"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Movie:
     """The buttons of every frame, and how the game starts. Made by `read_movie`.
+
+    It is edited with `splice`, or slices and `+`: `movie[:90] + "L ." + movie[90:]`.
 
     Attributes:
         buttons: One byte a frame, as a uint8 array.
@@ -85,6 +89,55 @@ class Movie:
             if command not in COMMANDS:
                 raise unknown("command", command, COMMANDS)
 
+    __array_ufunc__ = None  # so that an array plus a movie comes to `__radd__`
+
+    def __len__(self) -> int:
+        return len(self.buttons)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return f"<Movie of {self.variant or 'no known game'}: {len(self):,} frames, {self.source}>"
+
+    @overload
+    def __getitem__(self, frames: int) -> int: ...
+    @overload
+    def __getitem__(self, frames: slice) -> "Movie": ...
+    def __getitem__(self, frames: int | slice) -> "int | Movie":
+        """One frame's byte; or a copy of a slice, with its commands and this movie's start."""
+        if not isinstance(frames, slice):
+            return int(self.buttons[operator.index(frames)])
+        kept = range(len(self))[frames]
+        if kept.step != 1:
+            raise TetraceError("a movie's slice has no step: its frames follow one another")
+        commands = {at - kept.start: name for at, name in self.commands.items() if at in kept}
+        return replace(self, buttons=self.buttons[frames].copy(), commands=commands)
+
+    def __add__(self, more: "Movie | ArrayLike") -> "Movie":
+        return self.splice(len(self), len(self), more)
+
+    def __radd__(self, before: ArrayLike) -> "Movie":
+        return self.splice(0, 0, before)
+
+    def splice(self, start: int, stop: int, frames: "Movie | ArrayLike" = "") -> "Movie":
+        """A copy with `frames` in place of those from index `start` up to `stop`.
+
+        `frames` is typed buttons, an array, or a piece of a movie, whose commands come with it.
+        """
+        start = require_int("start", start, 0, len(self))
+        stop = require_int("stop", stop, start, len(self))
+        new = frames if isinstance(frames, Movie) else Movie(to_buttons(frames), None)
+        check_length(len(self) - (stop - start) + len(new))
+        placed = [(0, self[:start]), (start, new[:]), (start + len(new), self[stop:])]
+        return replace(
+            self,
+            buttons=np.concatenate([part.buttons for _, part in placed]),
+            commands={
+                first + at: name for first, part in placed for at, name in part.commands.items()
+            },
+        )
+
 
 _KINDS: dict[str, tuple[Any, str]] = {
     **dict.fromkeys(("settings", "supplied", "identity", "commands"), (dict, "a dict")),
@@ -124,16 +177,7 @@ def under(movie: Movie, rules: "Variant") -> Movie:
 
 def from_frame(movie: Movie, first: int) -> Movie:
     """`movie` from the frame with index `first` on. Below 0, idle frames come before it."""
-    buttons = movie.buttons[max(first, 0) :]
-    if first < 0:
-        check_length(len(buttons) - first)
-        buttons = np.concatenate([np.zeros(-first, np.uint8), buttons])
-    commands = {
-        row - first: command
-        for row, command in movie.commands.items()
-        if first <= row < len(movie.buttons)
-    }
-    return replace(movie, buttons=buttons, commands=commands)
+    return movie[first:] if first >= 0 else movie.splice(0, 0, np.zeros(-first, np.uint8))
 
 
 def warn(source: str, text: str) -> None:

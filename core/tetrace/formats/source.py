@@ -70,10 +70,6 @@ class Source:
         """The text of the head."""
         return self.head.decode(self._encoding, "replace")
 
-    def peek_text(self, size: int) -> str:
-        """The first `size` characters."""
-        return self.head_text[:size]
-
     def read(self, limit: int) -> bytes:
         """All the bytes, of which there may be at most `limit`."""
         data = self.stream.read(limit + 1)

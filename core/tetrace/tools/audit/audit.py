@@ -1,5 +1,6 @@
 """A game captured from video, checked against the engine's scorer."""
 
+import bisect
 import itertools
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tetrace.errors import TetraceError, TetraceWarning, error_context, quote
 from tetrace.files import PathLike
@@ -47,6 +49,21 @@ class Drought(NamedTuple):
     pieces: int
 
 
+class CapturedPiece(NamedTuple):
+    """One piece, and the true counters after it. Times are seconds since the first record."""
+
+    piece: str | None
+    record: int  # on which it was counted
+    dealt: float
+    ended: float  # when it was scored; if it scored nothing, when the next was dealt
+    cleared: int
+    score: int
+    lines: int
+    level: int
+    burn: int  # its lines that were no tetris
+    drought: int | None  # pieces since the last I, this one included
+
+
 @dataclass(frozen=True)
 class Audit:
     """What `audit` found. `score`, `lines` and `level` are the true ones, at the end.
@@ -85,12 +102,8 @@ def audit(path: PathLike, *, game: int | None = None) -> Audit:
         path: The capture.
         game: The id of the game to audit, if the file has several. The default is the longest.
     """
-    capture = read_ngf(path)
-    with error_context(path):
-        records = _records(capture, game, str(path))
-        runs = _runs(capture, records)
-        start, *steps = rebuild(VARIANT, runs)
-    seconds = (capture.time - capture.time[records.start]) / 1000
+    capture, records, runs, (start, *steps) = _rebuilt(path, game)
+    seconds = _seconds(capture, records)
     clears = {name: sum(s.cleared == n for s in steps) for n, name in enumerate(CLEARS) if n}
     moves = list(zip(runs, [start, *steps], steps, strict=False))
     dealt = _dealt(capture, records)
@@ -116,6 +129,48 @@ def audit(path: PathLike, *, game: int | None = None) -> Audit:
     )
 
 
+def captured_pieces(path: PathLike, game: int | None = None) -> list[CapturedPiece]:
+    """A row for each piece of a capture; with no piece statistics, for each that scored."""
+    capture, records, runs, (start, *steps) = _rebuilt(path, game)
+    seconds, dealt = _seconds(capture, records), _dealt(capture, records)
+    moves = [
+        (run.record, step)
+        for run, before, step in zip(runs, [start, *steps], steps, strict=False)
+        if step.true != before.true
+    ]
+    scored = [record for record, _ in moves]
+    spawns: list[tuple[int, str | None]] = [*dealt] or [
+        (at, None) for at in [records[0], *scored][:-1]
+    ]
+    pieces, true, done, drought = [], start.true, 0, 0
+    # A piece is scored before the next is counted, though one record may show both.
+    for (record, letter), (following, _) in zip(
+        spawns, [*spawns[1:], (records[-1], None)], strict=False
+    ):
+        own = moves[done : bisect.bisect_right(scored, following)]
+        lines, done = true.lines, done + len(own)
+        end, true = (own[-1][0], own[-1][1].true) if own else (following, true)
+        cleared, drought = true.lines - lines, 0 if letter == "I" else drought + 1
+        burn = cleared - 4 * sum(step.cleared == 4 for _, step in own)
+        times = float(seconds[record]), float(seconds[end])
+        pieces.append(
+            CapturedPiece(letter, record, *times, cleared, *true, burn, drought if letter else None)
+        )
+    return pieces
+
+
+def _rebuilt(path: PathLike, game: int | None) -> tuple[Capture, range, list[Run], list[Step]]:
+    capture = read_ngf(path)
+    with error_context(path):
+        records = _records(capture, game, str(path))
+        runs = _runs(capture, records)
+        return capture, records, runs, rebuild(VARIANT, runs)
+
+
+def _seconds(capture: Capture, records: range) -> NDArray[np.float64]:
+    return np.asarray((capture.time - capture.time[records.start]) / 1000)
+
+
 def _records(capture: Capture, game: int | None, source: str) -> range:
     """The records of one game."""
     edges = np.concatenate([[0], np.flatnonzero(np.diff(capture.game)) + 1, [len(capture.game)]])
@@ -128,7 +183,7 @@ def _records(capture: Capture, game: int | None, source: str) -> range:
     at = int(lengths.argmax())
     if game is None and len(ids) > 1:
         doubt = f"{source}: it holds the games {listed}; auditing {ids[at]}, the longest (--game)"
-        warnings.warn(doubt, TetraceWarning, stacklevel=3)
+        warnings.warn(doubt, TetraceWarning, stacklevel=4)
     return range(edges[at], edges[at + 1])
 
 

@@ -114,6 +114,7 @@ class Difference:
         buttons: The buttons of that frame and of the ten before it, by frame.
         buttons_frame: The first frame, up to that one, on which the buttons differ; or None.
         warnings: What limits how far the engine's side can be trusted up to there.
+        exact: Whether the engine is frame-exact up to there, on each side that it played.
     """
 
     names: Pair
@@ -124,6 +125,7 @@ class Difference:
     buttons: Mapping[int, Pair]
     buttons_frame: int | None
     warnings: tuple[str, ...]
+    exact: bool
     _sides: tuple[_Side, _Side] = field(repr=False, compare=False)
 
     @property
@@ -268,6 +270,7 @@ def diff(
         buttons={rows[row]: held(row) for row in lead_up},
         buttons_frame=rows[int(unequal[0])] if len(unequal) else None,
         warnings=tuple(dict.fromkeys(doubts)),
+        exact=all(game.exact for game in games),
         _sides=sides,
     )
 

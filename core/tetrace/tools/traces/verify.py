@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tetrace.engine.parts.ledger import Entry
 from tetrace.errors import TetraceError, error_context, unknown
-from tetrace.files import PathLike, one_job
+from tetrace.files import PathLike, is_stream, one_job
 from tetrace.formats.movie import Movie
 from tetrace.formats.movies import read_movie
 from tetrace.formats.table import MOVIE_COLUMNS
@@ -67,6 +67,17 @@ def _check_totals(header: dict[str, Any], game: Stepper) -> Mismatch | None:
     return None
 
 
+def _top(path: str) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """A trace's header, and its columns of state."""
+    try:
+        with open_trace(path) as trace:
+            return trace.header, tuple(name for name in trace.columns if name not in MOVIE_COLUMNS)
+    except TetraceError:
+        if not is_stream(path):
+            raise
+    raise TetraceError(f"{path}: a pipe can be read only once: give verify its path, not its Movie")
+
+
 def _crash(movie: Movie) -> int | None:
     """The frame on which the engine crashes, if that is one of the movie's or the next."""
     game = playback.begin(movie)
@@ -101,9 +112,7 @@ def verify(trace: Movie | PathLike) -> Verdict:
         raise TetraceError(f"{movie.source}: a movie holds no states to compare; give a trace")
     game = playback.begin(movie)
     known, rows = playback.column_names(game), game.machine.rows(len(movie.buttons))
-    with open_trace(movie.source) as opened:
-        header = opened.header
-        names = tuple(name for name in opened.columns if name not in MOVIE_COLUMNS)
+    header, names = _top(movie.source)
     with error_context(movie.source):
         for name in [name for name in names if name not in known]:
             raise unknown(f"{game.variant.id} column", name, known)
