@@ -18,23 +18,29 @@ if TYPE_CHECKING:
     from tetrace.formats.typed import parse_buttons
     from tetrace.game import Game, load, new
     from tetrace.players import Bot
+    from tetrace.runtime.batch_placements import BatchPlacements
     from tetrace.tools.audit.audit import audit
     from tetrace.tools.calculator.calculator import compare, score
+    from tetrace.tools.calculator.levels import compare_levels
+    from tetrace.tools.crash.odds import crash_odds, safe_clears
     from tetrace.tools.fumen import to_fumen
     from tetrace.tools.manip.boards import garbage_boards
     from tetrace.tools.manip.manip import manip
     from tetrace.tools.placements.placements import placements
     from tetrace.tools.possible.possible import possible
     from tetrace.tools.quirks.quirks import quirks
+    from tetrace.tools.replay.columns import trace
     from tetrace.tools.replay.replay import replay
     from tetrace.tools.search.search import search
     from tetrace.tools.simulation.simulation import simulate
     from tetrace.tools.traces.diff import diff
     from tetrace.tools.traces.verify import verify
+    from tetrace.tools.viewer.viewer import view
     from tetrace.variants import Variant, catalogue
 
 _HOMES = {
     "Batch": "batch",
+    "BatchPlacements": "runtime.batch_placements",
     "Bot": "players",
     "Button": "engine.parts.buttons",
     "Entry": "engine.parts.ledger",
@@ -46,6 +52,8 @@ _HOMES = {
     "audit": "tools.audit.audit",
     "catalogue": "variants",
     "compare": "tools.calculator.calculator",
+    "compare_levels": "tools.calculator.levels",
+    "crash_odds": "tools.crash.odds",
     "diff": "tools.traces.diff",
     "garbage_boards": "tools.manip.boards",
     "load": "game",
@@ -58,16 +66,20 @@ _HOMES = {
     "read_fumen": "formats.fumen",
     "read_movie": "formats.movies",
     "replay": "tools.replay.replay",
+    "safe_clears": "tools.crash.odds",
     "score": "tools.calculator.calculator",
     "search": "tools.search.search",
     "simulate": "tools.simulation.simulation",
     "to_fumen": "tools.fumen",
+    "trace": "tools.replay.columns",
     "verify": "tools.traces.verify",
+    "view": "tools.viewer.viewer",
     "write_movie": "formats.movies",
 }
 
 __all__ = [
     "Batch",
+    "BatchPlacements",
     "Bot",
     "Button",
     "Entry",
@@ -79,6 +91,8 @@ __all__ = [
     "audit",
     "catalogue",
     "compare",
+    "compare_levels",
+    "crash_odds",
     "diff",
     "garbage_boards",
     "load",
@@ -91,11 +105,14 @@ __all__ = [
     "read_fumen",
     "read_movie",
     "replay",
+    "safe_clears",
     "score",
     "search",
     "simulate",
     "to_fumen",
+    "trace",
     "verify",
+    "view",
     "write_movie",
 ]
 

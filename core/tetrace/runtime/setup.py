@@ -137,7 +137,15 @@ def _blank(variant: Variant, position: Mapping[str, Any]) -> Records:
     s, r = states[0], variant.rules[0]
     with error_context(variant.id):
         level = position.get("level", r.lowest_level)
-        s.level = require_int("level", level, int(r.lowest_level), int(r.highest_level))
+        try:
+            s.level = require_int("level", level, int(r.lowest_level), int(r.highest_level))
+        except TetraceError as error:
+            # Where sources number the levels differently, the variant says which switch to set.
+            claim = variant.claims.get("first_level")
+            too_low = isinstance(level, int | np.integer) and level < r.lowest_level
+            raise TetraceError(
+                f"{error}. {claim.note}" if too_low and claim and claim.note else error
+            ) from None
         s.score = require_int("score", position.get("score", 0), 0, int(r.highest_score))
         s.lines = require_int("lines", position.get("lines", 0), 0, int(r.highest_lines))
         if "board" in position:
