@@ -14,6 +14,7 @@ from tetrace.tools.search.course import STAGES, TETRIS
 from tetrace.tools.search.evaluator import FRAME
 from tetrace.tools.search.goals import Goal, goal_from
 from tetrace.tools.search.heuristics import Heuristics, Window
+from tetrace.tools.search.limits import check_field
 from tetrace.tools.search.starts import Start, start_in_play, starts_from_menus
 from tetrace.tools.search.survey import TOP_ROW_CLEAR, Survey, lay_course
 from tetrace.variants import Variant
@@ -51,6 +52,7 @@ def plan_beams(
     stepper: Stepper, variant: Variant, level: int | None, goal_name: str, seed: int
 ) -> tuple[Goal, list[Beam]]:
     """The goal, and a beam for each plan that may suit it: the surest first, then the boldest."""
+    check_field(variant)
     survey = Survey(variant)
     if stepper.get("in_menus"):
         levels = stepper.machine.traits.levels if level is None else (level,)

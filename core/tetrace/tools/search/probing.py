@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tetrace.engine.compile.records import Records, clone, dtype_of
+from tetrace.engine.contract.common import TURNS
 from tetrace.engine.parts.buttons import LEFT, RIGHT
 from tetrace.runtime.stepper import Stepper
 from tetrace.tools.search.handling import INPUT_STATES, INPUTS, NEVER, ROWS, SIDEWAYS, Handling
@@ -24,7 +25,9 @@ def measure_handling(stepper: Stepper, start: Records) -> Records:
     drops = [int(key) for key in (r.soft_button, r.hard_button) if key]
     extra = traits.moves if traits.turns_with_moves else (TURN_ALONE, *traits.moves)
     scripts = [(0,), *((key,) for key in (*drops, LEFT, RIGHT)), *extra][:INPUTS]
-    home = (int(r.field_width) // 2, 2)  # where a piece has room on every side
+    pose = start["piece"][0] * TURNS + start["turn"][0]
+    # Where the piece has room on every side.
+    home = (int(r.min_x[pose] + r.max_x[pose]) // 2, min(2, int(r.max_y[pose]) - 1))
 
     def centred(states: Records) -> Records:
         states = clone(states)
