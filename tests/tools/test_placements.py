@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import tetrace
-from support import IDS, ONE_OF_EACH_MACHINE, RECORDED, command
+from support import IDS, ONE_OF_EACH_MACHINE, RECORDED, command, shared
 from tetrace import TetraceError
 from tetrace.engine.contract.traits import Movement
 from tetrace.engine.parts import board
-from tetrace.engine.parts.buttons import DIRECTIONS, DOWN, LEFT, RIGHT, UP, A, B
+from tetrace.engine.parts.buttons import DIRECTIONS, DOWN, LEFT, RIGHT, START, UP, A, B
 from tetrace.game import Game
 from tetrace.runtime import playback, trials
 from tetrace.runtime.stepper import stepper_of
+from tetrace.runtime.trials import Trials
 from tetrace.tools.placements import frontier
 
 MOVIE = RECORDED / "nes-ntsc" / "ntsc-a18-das.csv.xz"
@@ -95,6 +96,53 @@ def test_a_game_with_kicks_agrees_with_a_brute_force():
     expected = brute_force(game, chords((LEFT, RIGHT), (A, B), (DOWN, UP)), depth=4)
     assert {each.cells: each.frames for each in found if each.frames <= 4} == expected
     assert len(expected) > 5
+
+
+@pytest.mark.parametrize(("variant", "level", "height"), [("nes", 29, 20), ("gb", 20, 18)])
+def test_pauses_agree_with_a_brute_force(variant, level, height):
+    game = new(variant, "O", level=level, board=with_room(["." * 10] * 3, height))
+    game.step("D")
+    found = tetrace.placements(game, pauses=True)
+    check_replays(game, found)
+    expected = brute_force(game, chords((LEFT, DOWN), (START,)), depth=6)
+    assert expected.items() <= {each.cells: each.frames for each in found}.items()
+    assert found.complete and len(found) >= len(tetrace.placements(game))
+
+
+def test_a_pause_between_taps_reaches_the_wall_on_level_29():
+    game = new("nes", "O", level=29, board=with_room(["." * 10] * 7, 20))
+    game.step("D")
+    wall = ((0, 5), (0, 6), (1, 5), (1, 6))
+    assert wall not in [each.cells for each in tetrace.placements(game, opposites=True)]
+    first = tetrace.placements(game, pauses=True)[0]
+    assert first.cells == wall and (first.buttons & START).any()
+
+
+def test_a_notebook_shows_a_table_and_a_short_repr():
+    found = tetrace.placements(new("nes", "T", level=19))
+    assert repr(found) == "<Placements: 34 of T in nes-ntsc>"
+    assert found._repr_html_().count("<tr") == 35 and len(repr(found[0])) < 120
+
+
+@pytest.mark.slow
+def test_pauses_and_opposites_reach_every_placement_of_the_record():
+    movie = tetrace.read_movie(shared("reference/nes/movies/tasvideos_4853m.fm2"))
+    game, limits = (
+        tetrace.new("nes", start="power-on"),
+        frontier.Limits(opposites=True, pauses=True),
+    )
+    stepper, spawned, pieces = stepper_of(game), None, 0
+    for keys in [*movie.buttons, *[0] * 60]:
+        locks = stepper.get("locks")
+        game.step(keys)
+        if stepper.get("locks") > locks:
+            cells = landed_cells(game)
+            found = frontier.find(spawned, limits, Trials(spawned, 1), wanted={cells})
+            assert len(found.landings[cells][1]) <= game.frame - spawned.frame
+            spawned, pieces = None, pieces + 1
+        elif spawned is None and stepper.get("active"):
+            spawned = stepper.copy()
+    assert pieces > 350
 
 
 def test_a_double_tuck_on_level_18():

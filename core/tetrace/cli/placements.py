@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tetrace.cli import options, output
+from tetrace.cli import options, output, report
 from tetrace.cli.movie_options import MovieCommand
 from tetrace.cli.position import Frame, PositionSource, find_position
 
@@ -28,6 +28,9 @@ def placements(
     opposites: Annotated[
         bool, typer.Option("--opposites", help="Allow Left and Right together, as a TAS does.")
     ] = False,
+    pauses: Annotated[
+        bool, typer.Option("--pauses", help="Allow a pause between taps, as a TAS does.")
+    ] = False,
     out: Annotated[str | None, options.picture("Draw them all.")] = None,
     threads: options.Threads = None,
     as_json: options.Json = False,
@@ -44,31 +47,24 @@ def placements(
         das=das,
         reaction=reaction,
         opposites=opposites,
+        pauses=pauses,
         threads=threads,
     )
     if out is not None:
         from tetrace.render.saving import save_png
 
         save_png(found.image(), out)
-    doubts = position.doubts()
     if as_json:
         listed = [vars(each) | {"buttons": spell_buttons(each.buttons)} for each in found]
         facts = {name: getattr(found, name) for name in ("variant", "piece", "complete", "limit")}
-        output.as_json(facts | {"placements": listed, "warnings": doubts})
+        output.as_json(facts | {"placements": listed} | report.verdict_json(position.stepper))
         return
 
-    output.say(f"{found.variant}: {len(found)} placements of {found.piece}")
-    output.table(
-        [">#", ">turn", ">x", ">y", "kind", ">frames", ">window", "buttons"],
-        (
-            (
-                *(number, each.turn, each.x, each.y, each.kind, each.frames),
-                *(research.spell_window(each.window), spell_buttons(each.buttons)),
-            )
-            for number, each in enumerate(found, 1)
-        ),
-    )
+    title, headings, rows = research.table_of(found)
+    output.say(title)
+    output.table(headings, rows)
     if out is not None:
         output.say(f"Wrote {out}")
-    for doubt in filter(None, [found.limit, *doubts]):
-        output.warn(doubt)
+    if found.limit:
+        output.warn(found.limit)
+    report.warn_of_doubts(position.stepper)

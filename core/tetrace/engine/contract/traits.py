@@ -4,8 +4,6 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT
-
 NO_LIMIT = 1 << 62
 
 Script = tuple[int, ...]  # buttons, one byte a frame
@@ -101,8 +99,7 @@ class Traits:
     last_chosen: str = "next"
     moves: tuple[Script, ...] = ()
     turns_with_moves: bool = False
-    delays: tuple[Script, ...] = ()
-    slow_keys: int = LEFT | RIGHT | DOWN
+    slow_keys: int = 0
     lead: int = 0
     levels: tuple[int, ...] = ()
     chosen: tuple[str, ...] = ()

@@ -11,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tetrace.checks import require
 from tetrace.engine.compile.records import Records, clone
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.parts.buttons import Buttons, to_buttons
 from tetrace.engine.parts.supply import entries_of, piece_number
 from tetrace.engine.run.trials import REACHED
-from tetrace.errors import TetraceError, error_context, expect, require_int
+from tetrace.errors import TetraceError, error_context, require_int
 from tetrace.formats.typed import parse_buttons
 from tetrace.game import Game
 from tetrace.runtime.stepper import LONGEST_WAIT, Stepper, stepper_of
@@ -228,7 +229,7 @@ def manip(
         certain: Keep the route to picks that the console is sure to make.
         threads: All cores by default. The result is the same for any number.
     """
-    expect("the position", game, Game, "a Game")
+    require("the position", game, Game)
     stepper = stepper_of(game)
     trials = Trials(stepper, threads)
     delays = require_int("delays", delays, 0, MAX_DELAY)

@@ -5,11 +5,10 @@ from typing import Annotated, Any, Protocol
 from tetrace.engine.compile.jit import inner, wide
 from tetrace.engine.compile.kernels import kernel
 from tetrace.engine.compile.records import Int, Records
-from tetrace.engine.parts.buttons import DIRECTIONS, LEFT, RIGHT
+from tetrace.engine.finder.limits import BEAT, SHIFTS, waited
+from tetrace.engine.parts.buttons import DIRECTIONS, START
 from tetrace.engine.run.trials import IN_PLAY, SPOT_MASK, mixed
 
-SHIFTS = LEFT | RIGHT
-SUBFRAMES = 8  # a tap's wait is counted in these parts of a frame, to keep rates such as 13.5
 ROW_AGES = 6  # a thinned search tells apart the first frames that a piece spends in a row
 # Of equally fast ways, that with few shifts and turns, made early, leaves the most room for error.
 PRESS_COST, DROP_COST = 64, 8
@@ -26,7 +25,7 @@ class Branch(Protocol):
     age: Annotated[int, Int(bits=16)]  # the parent's frames in its row
     let_go: Annotated[int, Int(bits=16)]  # buttons that must be up on the next frame
     spent: Annotated[int, Int(bits=16)]  # buttons that may not be pressed again
-    pad_wait: Annotated[int, Int(bits=16)]  # subframes until the D-pad's thumb can press
+    pad_wait: Annotated[int, Int(bits=16)]  # beats until the D-pad's thumb can press
     face_wait: Annotated[int, Int(bits=16)]  # and the other one
     reacting: Annotated[int, Int(bits=16)]  # frames of play until the buttons can change
 
@@ -34,7 +33,7 @@ class Branch(Protocol):
 class Search(Protocol):
     """The player's limits, and how the search stands."""
 
-    tap_interval: int  # subframes between two presses of one thumb
+    tap_beats: int  # beats between two presses of one thumb
     single_use: int  # buttons that may be pressed once
     tapped: int  # buttons that are never kept down
     tapped_in_play: int  # and those that are not, if they were pressed with the piece in play
@@ -46,34 +45,35 @@ class Search(Protocol):
 
 
 @inner
+def no_later(wait: int, other: int) -> bool:
+    """Whether a thumb with this wait can make every run of taps that one with the other can.
+
+    A wait that ends inside a frame carries the rest of that frame over to the next tap. A thumb
+    that was ready a frame before has nothing to carry over, so its shorter wait is no better.
+    """
+    same_frame = (wait + BEAT - 1) // BEAT == (other + BEAT - 1) // BEAT
+    return wait <= other and (same_frame or other % BEAT == 0)
+
+
+@inner
 def is_new(seen: Any, fingerprint: int, hands: Branch, search: Search) -> bool:
     """Enter a state in the table, unless it has been reached with hands that are as free.
 
     The caller keeps the table from filling up.
     """
     key, last = fingerprint | 1, len(seen) - 1
-    barred = wide(hands.let_go) | wide(hands.spent) << 8
-    pad, face = wide(hands.pad_wait) + SUBFRAMES, wide(hands.face_wait) + SUBFRAMES
-    slot = fingerprint >> 8 & last
+    barred = wide(hands.let_go) | (wide(hands.spent) << 8)
+    pad, face = wide(hands.pad_wait) + BEAT, wide(hands.face_wait) + BEAT
+    slot = (fingerprint >> 8) & last
     while seen[slot, 0]:
         then = seen[slot, 1]
-        as_free = (
-            (then & 0xFFFF & ~barred) == 0 and (then >> 16 & 0xFFFF) <= pad and (then >> 32) <= face
-        )
-        if seen[slot, 0] == key and as_free:
+        as_soon = no_later((then >> 16) & 0xFFFF, pad) and no_later(then >> 32, face)
+        if seen[slot, 0] == key and as_soon and not (then & 0xFFFF & ~barred):
             return False
         slot = (slot + 1) & last
-    seen[slot, 0], seen[slot, 1] = key, barred | pad << 16 | face << 32
+    seen[slot, 0], seen[slot, 1] = key, barred | (pad << 16) | (face << 32)
     search.entries += 1
     return True
-
-
-@inner
-def waited(wait: int, pressing: int, search: Search) -> int:
-    """A thumb's wait after one frame. Taps in a row carry over the part of a frame."""
-    if pressing and search.tap_interval:
-        return wide(wait) + search.tap_interval - SUBFRAMES
-    return wide(wait) - SUBFRAMES if wait > 0 else 0
 
 
 @inner
@@ -83,13 +83,15 @@ def branch_out(before: Branch, keys: int, in_play: bool, search: Search, after: 
     pad, face = pressed & DIRECTIONS, pressed & ~DIRECTIONS
     if not before.reacting and (keys & before.let_go or pressed & before.spent):
         return False
+    if (pressed & START) and not in_play:  # a pause between pieces gains no placement
+        return False
     if (pad and before.pad_wait > 0) or (face and before.face_wait > 0):
         return False
     after.keys, after.unchanged = keys, keys == before.keys
     after.let_go = keys & search.tapped | (pressed & search.tapped_in_play if in_play else 0)
     after.spent = before.spent | pressed & search.single_use
-    after.pad_wait = waited(before.pad_wait, pad, search)
-    after.face_wait = waited(before.face_wait, face, search)
+    after.pad_wait = waited(wide(before.pad_wait), pad, wide(search.tap_beats))
+    after.face_wait = waited(wide(before.face_wait), face, wide(search.tap_beats))
     after.reacting = max(wide(before.reacting) - (1 if in_play else 0), 0)
     effort = (DROP_COST if pressed & search.drops else 0) + (1 if keys & SHIFTS else 0)
     for press in (pad & ~search.drops, face & ~search.drops):

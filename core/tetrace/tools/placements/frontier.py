@@ -16,13 +16,14 @@ from tetrace.engine.compile.records import Records, clone, dtype_of
 from tetrace.engine.contract.common import TURNS
 from tetrace.engine.contract.scene import Cell
 from tetrace.engine.contract.traits import Movement
+from tetrace.engine.finder.limits import SHIFTS
 from tetrace.engine.parts import board
-from tetrace.engine.parts.buttons import LEFT, RIGHT
+from tetrace.engine.parts.buttons import LEFT, RIGHT, START
 from tetrace.engine.run.trials import IN_PLAY, REACHED, unpack_spot
+from tetrace.runtime.batch_finder import Hands
 from tetrace.runtime.stepper import LONGEST_WAIT, Stepper
 from tetrace.runtime.trials import Trials
 from tetrace.tools.placements import explore
-from tetrace.tools.placements.explore import SHIFTS, SUBFRAMES
 
 EXACT_BRANCHES = 12_000_000  # each is one frame from one state
 MOST_BRANCHES = 40_000_000
@@ -37,10 +38,9 @@ Cells = tuple[Cell, ...]
 class Limits(NamedTuple):
     """What the player may do. See `tetrace.placements`."""
 
-    tap_rate: float | None = None
-    das: bool = False
-    reaction: int = 0
+    hands: Hands = Hands()
     opposites: bool = False
+    pauses: bool = False
 
 
 @dataclass
@@ -80,20 +80,19 @@ def _set_up(
     turns, hard = int(r.turn_up | r.turn_down), int(r.hard_button)
     searches = np.zeros(1, dtype_of(explore.Search))
     search = searches[0]
-    if limits.tap_rate is not None:
-        interval = round(SUBFRAMES * stepper.variant.frame_rate / limits.tap_rate)
-        search.tap_interval = interval if interval > SUBFRAMES else 0
+    search.tap_beats = limits.hands.tap_beats(stepper.variant.frame_rate)
     search.drops = hard | r.soft_button
-    search.single_use = SHIFTS if limits.das else 0
-    search.tapped = hard | (0 if movement.turns_held else turns)
-    if movement.taps_suffice and not (search.tap_interval or limits.das or limits.opposites):
+    search.single_use = SHIFTS if limits.hands.das else 0
+    search.tapped = START | hard | (0 if movement.turns_held else turns)
+    if movement.taps_suffice and not (search.tap_beats or limits.hands.das or limits.opposites):
         search.tapped_in_play = SHIFTS
     choices = {
-        shift | turn | drop
-        for shift, turn, drop in itertools.product(
+        shift | turn | drop | pause
+        for shift, turn, drop, pause in itertools.product(
             (0, LEFT, RIGHT, SHIFTS if limits.opposites else 0),
             (0, int(r.turn_up), int(r.turn_down), turns if movement.turns_held else 0),
             (0, int(r.soft_button), hard),
+            (0, START if limits.pauses else 0),
         )
         if movement.diagonals or not (shift and drop)
     }
@@ -126,10 +125,18 @@ def _buttons(ancestry: list[tuple[NDArray[np.int32], NDArray[np.uint8]]], last: 
     return bytes(map(int, reversed(frames)))
 
 
-def find(stepper: Stepper, limits: Limits, trials: Trials) -> Reachable:
-    """Search from the game's position until every place is reached or nothing new is."""
+def find(
+    stepper: Stepper, limits: Limits, trials: Trials, wanted: set[Cells] | None = None
+) -> Reachable:
+    """Search from the game's position until every place is reached, or nothing new is.
+
+    With `wanted`, it stops as soon as it has those, and `complete` speaks only of them.
+    """
     r = stepper.rules[0]
     movement = stepper.machine.traits.movement(r)
+    if limits.pauses and (limits.hands.das or limits.hands.tap_rate):
+        # A direction that is pressed during a pause finds DAS charged as it was left.
+        movement = movement._replace(das_fields=())
     masks = _masks(stepper.states.dtype, movement)
     searches, choices = _set_up(stepper, movement, limits)
     search, locks = searches[0], stepper.get("locks") + 1
@@ -137,13 +144,10 @@ def find(stepper: Stepper, limits: Limits, trials: Trials) -> Reachable:
     kept = np.empty(_LAYER_BYTES // stepper.states.itemsize, np.int64)
     buffers = np.zeros((2, _LAYER_BRANCHES), dtype_of(explore.Branch))
 
-    states, branches = (
-        stepper.states,
-        buffers[1, :1],
-    )  # the position is a branch of no frames
+    states, branches = stepper.states, buffers[1, :1]  # the position is a branch of no frames
     root, held = branches[0], stepper.get("buttons")
-    root.keys, root.reacting, root.spent = held, limits.reaction, held & search.single_use
-    found, places, spots = Reachable(), None, set()
+    root.keys, root.reacting, root.spent = held, limits.hands.reaction, held & search.single_use
+    found, places, spots = Reachable(), wanted, set()
     ancestry: list[tuple[NDArray[np.int32], NDArray[np.uint8]]] = []
     tried = 0
     for layer in range(LONGEST_WAIT + 1):
@@ -188,7 +192,7 @@ def find(stepper: Stepper, limits: Limits, trials: Trials) -> Reachable:
         if found.first is None and (outcomes["status"][chosen] == IN_PLAY).any():
             index = int(states["active"].argmax())
             found.first = clone(states[index : index + 1])
-            places = _resting_places(stepper, found.first)
+            places = wanted or _resting_places(stepper, found.first)
     if found.exact_frames is None:
         found.exact_frames = int(search.layer)
     return found

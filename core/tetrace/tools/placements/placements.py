@@ -1,23 +1,27 @@
 """Every place that the piece in play can reach, with the buttons that take it there."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tetrace.checks import require
 from tetrace.engine.compile.records import Records
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.contract.scene import Figure, Tile
+from tetrace.engine.finder.limits import SHIFTS
 from tetrace.engine.parts import board
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.run.trials import REACHED, unpack_spot
-from tetrace.errors import TetraceError, expect, quote, require_int
+from tetrace.errors import TetraceError
+from tetrace.formats.typed import spell_buttons
 from tetrace.game import Game
+from tetrace.render.tables import html_table
+from tetrace.runtime.batch_finder import Hands
 from tetrace.runtime.stepper import LONGEST_WAIT, Stepper, stepper_of
 from tetrace.runtime.trials import Trials, as_rows
 from tetrace.tools.placements import frontier
-from tetrace.tools.placements.explore import SHIFTS
 from tetrace.tools.placements.frontier import Cells, Limits
 
 if TYPE_CHECKING:
@@ -25,8 +29,6 @@ if TYPE_CHECKING:
 
 _STACK = Tile("flat", (110, 110, 110), (110, 110, 110))
 WIDEST_WINDOW = 16  # frames; a wider window is given as this
-SLOWEST_TAPS, FASTEST_TAPS = 1, 1000
-LONGEST_REACTION = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,10 @@ class Placement:
     window: int | None
     fastest: bool
 
+    def __repr__(self) -> str:
+        where = f"turn {self.turn}, x {self.x}, y {self.y}"
+        return f"<Placement: {self.kind} to {where}, in {self.frames:,} frames>"
+
 
 @dataclass(frozen=True, eq=False)
 class Placements:
@@ -60,7 +66,7 @@ class Placements:
 
     Attributes:
         piece: Its letter.
-        complete: No placement is missing.
+        complete: No placement that the given limits allow is missing.
         limit: How a limit on the size of the search affects the result; None if it does not.
     """
 
@@ -69,7 +75,15 @@ class Placements:
     placements: tuple[Placement, ...]
     complete: bool
     limit: str | None
-    _stepper: Stepper = field(repr=False)
+    _stepper: Stepper  # with the piece in play
+    _doubts: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"<Placements: {len(self)} of {self.piece} in {self.variant}>"
+
+    def _repr_html_(self) -> str:
+        notes = [*filter(None, [self.limit]), *self._doubts]
+        return html_table(*table_of(self), notes=notes)
 
     def __len__(self) -> int:
         return len(self.placements)
@@ -94,13 +108,22 @@ class Placements:
         for number, each in enumerate(self, 1):
             shown = replace(scene, piece=Figure(each.cells, tile), ghost=None, buttons=0)
             pictures.append(draw(shown, scale))
-            window = f"\nwindow {spell_window(each.window)}" if each.window else ""
+            window = f"\nwindow {_spell_window(each.window)}" if each.window else ""
             captions.append(f"{number}: {each.kind}, {each.frames} frames{window}")
         return contact_sheet(pictures, captions, scale=scale)
 
 
-def spell_window(window: int | None) -> str:
-    """A window as a table shows it."""
+def table_of(found: Placements) -> tuple[str, list[str], list[tuple[object, ...]]]:
+    """The title, the headings and the rows, for a terminal or a notebook."""
+    headings = [">#", ">turn", ">x", ">y", "kind", ">frames", ">window", "buttons"]
+    rows: list[tuple[object, ...]] = [
+        (n, p.turn, p.x, p.y, p.kind, p.frames, _spell_window(p.window), spell_buttons(p.buttons))
+        for n, p in enumerate(found, 1)
+    ]
+    return f"{found.variant}: {len(found)} placements of {found.piece}", headings, rows
+
+
+def _spell_window(window: int | None) -> str:
     return "-" if window is None else f"{window}{'+' if window == WIDEST_WINDOW else ''}"
 
 
@@ -190,6 +213,7 @@ def placements(
     das: bool = False,
     reaction: int = 0,
     opposites: bool = False,
+    pauses: bool = False,
     threads: int | None = None,
 ) -> Placements:
     """Every placement of the piece in play, or of the coming one if there is none.
@@ -200,22 +224,20 @@ def placements(
         das: Left and Right may each be pressed once, and held for as long as needed.
         reaction: Frames of play for which the buttons stay as they are.
         opposites: Left and Right may be down together, as in a TAS.
+        pauses: Start may be pressed. A button can be let go during a pause, while the piece stands
+            still, and so be tapped on two frames of its fall in a row.
         threads: All cores by default. The result is the same for any number.
     """
-    expect("the position", game, Game, "a Game")
+    require("the position", game, Game)
     stepper = stepper_of(game)
     trials = Trials(stepper, threads)
-    number = isinstance(tap_rate, int | float | np.number) and not isinstance(tap_rate, bool)
-    if tap_rate is not None and not (number and SLOWEST_TAPS <= tap_rate <= FASTEST_TAPS):
-        raise TetraceError(
-            f"the tap rate must be from {SLOWEST_TAPS} to {FASTEST_TAPS:,} presses a second, "
-            f"not {quote(tap_rate)}"
-        )
-    reaction = require_int("the reaction time", reaction, 0, LONGEST_REACTION)
-    limits = Limits(tap_rate, bool(das), reaction, bool(opposites))
+    limits = Limits(Hands(tap_rate, bool(das), reaction), bool(opposites), bool(pauses))
     found = frontier.find(stepper, limits, trials)
     if found.first is None or not found.landings:
-        raise TetraceError("no piece lands from this position: the game is paused, or about to end")
+        why = "the game is paused, or about to end"
+        if found.first is not None and not found.complete:
+            why = f"the search reached its limit after {found.exact_frames:,} frames"
+        raise TetraceError(f"no piece lands from this position: {why}")
     if flag := int(found.first[0].ran_out):
         raise stepper.setup.ran_out(flag, "before the piece came")
 
@@ -229,4 +251,12 @@ def placements(
         listed.append(Placement(turn, x, y, cells, kind, len(keys), buttons, window, fastest))
     limit = _limit(found, sum(not each.fastest for each in listed))
     shown = stepper.at(found.first)
-    return Placements(game.variant.id, PIECES[piece], tuple(listed), found.complete, limit, shown)
+    return Placements(
+        game.variant.id,
+        PIECES[piece],
+        tuple(listed),
+        found.complete,
+        limit,
+        shown,
+        tuple(stepper.doubts()),
+    )
