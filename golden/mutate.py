@@ -1,6 +1,7 @@
 """Show that the goldens bite: change each value of each variant, and see what notices.
 
 A mutant is a variant file with one value changed. It is made in memory, so nothing compiles again.
+With --verified, the mutants of each rule that is graded so are tried on the recordings alone.
 """
 
 import argparse
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,11 +22,10 @@ from tetrace import Movie, TetraceError, Variant
 from tetrace.engine.compile.records import Records, as_int64
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.contract.schema import AXES, SCORING, Choice, Kind
-from tetrace.runtime.setup import prepare
-from tetrace.runtime.stepper import Stepper, stepper_of
+from tetrace.runtime import playback
 from tetrace.variants import find
 from tetrace.variants.resolver import resolve
-from tetrace.variants.variant import Claim, Definition
+from tetrace.variants.variant import VERIFIED, Claim, Definition
 
 REFUSED, BEHAVIOUR, LISTING, MISSED = VERDICTS = (
     "refused by the loader",
@@ -42,6 +43,7 @@ class Mutant(NamedTuple):
     settings: Mapping[str, str]  # under which the value counts
     axis: str
     position: int | None  # in its table
+    claim: Claim | None = None  # as it was
 
 
 def _changes(value: Any, kind: Kind) -> Iterator[list[Any]]:
@@ -102,7 +104,7 @@ def mutants(variant: Variant) -> Iterator[Mutant | None]:
                     if _loaded(edited, *settings.items()):
                         label = f"{key} = {way!r:.20}"
                         position = place[0] if place else None
-                        yield Mutant(label, edited, settings, schema[name].axis, position)
+                        yield Mutant(label, edited, settings, schema[name].axis, position, claim)
                         break
                 else:
                     yield None
@@ -116,29 +118,53 @@ def _loaded(definition: Definition, *settings: tuple[str, Any]) -> Variant | Non
         return None
 
 
-def _rows(tape: Records, which: Any) -> Records:
-    return np.ascontiguousarray(as_int64(tape)[which]).reshape(-1).view(tape.dtype)
+def _rows(history: Records, which: Any) -> Records:
+    return np.ascontiguousarray(as_int64(history)[which]).reshape(-1).view(history.dtype)
 
 
 def _plays_otherwise(movie: Movie, original: Variant, mutant: Variant) -> bool:
     """Whether any cell of the trace would differ. Only states that differ are put into words."""
-    keywords = {**movie.supplied, "start": movie.start}
     try:
         games = [
-            tetrace.Game(Stepper.begin(prepare(each, keywords))) for each in (original, mutant)
+            playback.begin(replace(movie, variant=each, revision=None, digest=None))  # type: ignore[arg-type]
+            for each in (original, mutant)
         ]
-        for tapes in zip(*(stepper_of(game).record(movie.buttons) for game in games), strict=True):
-            rows = (as_int64(tapes[0][0]) != as_int64(tapes[1][0])).any(axis=1).nonzero()[0]
+        for histories in zip(*(game.record(movie.buttons) for game in games), strict=True):
+            (ours, _), (theirs, _) = histories
+            if len(ours) != len(theirs):
+                return True
+            rows = (as_int64(ours) != as_int64(theirs)).any(axis=1).nonzero()[0]
             for some in filter(len, (rows[:50], rows[50:])):
-                ours, theirs = (
-                    each.machine.columns(_rows(after, some), _rows(before, some), each.rules[0])
-                    for each, (after, before) in zip((original, mutant), tapes, strict=True)
+                first, second = (
+                    game.machine.columns(_rows(after, some), _rows(before, some), game.rules[0])
+                    for game, (after, before) in zip(games, histories, strict=True)
                 )
-                if any((ours[name] != theirs[name]).any() for name in ours):
+                if any((first[name] != second[name]).any() for name in first):
                     return True
     except TetraceError:  # its start is refused, or a supplied list runs out
         return True
     return False
+
+
+def unverified(variant: Variant) -> list[str]:
+    """The mutants of its `verified` rules that every recording lets pass."""
+    paths = {p.name.removesuffix(TRACE): p for p in (RECORDED / variant.id).rglob(f"*{TRACE}")}
+    read = cache(lambda name: tetrace.read_movie(paths[name]))
+
+    def fails(name: str, mutant: Mutant) -> bool:
+        movie = read(name)
+        changed = _loaded(mutant.definition, *movie.settings.items())
+        return not changed or _plays_otherwise(movie, find(variant, movie.settings), changed)
+
+    passed, catcher = [], []
+    for mutant in filter(None, mutants(variant)):
+        if mutant.claim and mutant.claim.grade == VERIFIED:
+            # The recording that failed the last mutant is the likeliest, and then those cited.
+            cited = [name for name in mutant.claim.source.split(", ") if name in paths]
+            names = dict.fromkeys([*(c for c in catcher if c in cited), *cited, *sorted(paths)])
+            catcher = list(islice((name for name in names if fails(name, mutant)), 1))
+            passed += [] if catcher else [mutant.label]
+    return passed
 
 
 def judge(variant: Variant) -> Callable[[Mutant], str]:
@@ -202,8 +228,17 @@ def main() -> None:
     """Run from the command line. The exit status is 1 if any mutant is missed."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ids", nargs="*", metavar="ID", help="only these variants")
+    parser.add_argument("--verified", action="store_true", help="check that grade instead")
+    arguments = parser.parse_args()
+    chosen = list(map(find, arguments.ids)) or tetrace.catalogue()
     totals: Counter[str] = Counter()
-    for variant in list(map(find, parser.parse_args().ids)) or tetrace.catalogue():
+    if arguments.verified:
+        for variant in (each for each in chosen if each.definition.recorded_from):
+            passed = unverified(variant)
+            totals[MISSED] += len(passed)
+            print(f"{variant.id}: {'; '.join(passed) or 'every mutant fails'}", flush=True)
+        parser.exit(1 if totals[MISSED] else 0)
+    for variant in chosen:
         found = survey(variant)
         totals.update({name: len(labels) for name, labels in found.items()})
         print(f"{variant.id}: {len(found[BEHAVIOUR])} {BEHAVIOUR}", flush=True)

@@ -31,13 +31,13 @@ def _print_ranges(found: "Possibility", lines: int | None, level: int | None) ->
         output.say(f"Least: {found.least:,}")
         greatest = "no bound is known" if found.greatest is None else f"{found.greatest:,}"
         output.say(f"Greatest: {greatest}")
+        for exception in found.exceptions:
+            output.say(f"Not counted in them: {exception}")
     if found.fits and lines is None:
         output.say("The line counts that fit:")
         output.table([">From level", ">Lines"], _runs(found.fits))
     elif found.fits and level is None:
         output.say(f"Starting levels that fit: {', '.join(run for run, _ in _runs(found.fits))}")
-    for exception in found.exceptions:
-        output.say(f"Not counted in them: {exception}")
 
 
 def possible(

@@ -21,6 +21,7 @@ USUAL_LEVELS = 30  # tried when no level is given; higher ones only if the score
 MOST_LEVELS = 256
 MOST_OPEN_LINES = 2000  # tried when no line count is given
 _USUAL_LINES = 300
+_MOST_EVENTS = 32_000  # scored from one level; past that, only some states are kept
 _MOST_EDGES = 400_000  # on all the levels together: a few seconds' work
 _MOST_EXAMPLES_SOUGHT = 40
 _WIDEST_STEP = 12  # the most lines that one clear counts for
@@ -97,16 +98,16 @@ class _Level(NamedTuple):
         return Fit(first.level, first.lines, last.lines if self.closed else None)
 
 
-def _with_lines(scorer: Scorer, level: int, score: int, lines: int) -> _Level:
+def _with_lines(scorer: Scorer, level: int, score: int, lines: int, events: int) -> _Level:
     start = scorer.begin(level)
     overshot = 0 < start.s.lines < lines < start.s.lines + CELLS  # the last clear passed the goal
     lines = int(start.s.lines) if overshot else lines
-    case = Case(Routes(scorer, start, lines), score, lines)
+    case = Case(Routes(scorer, start, events // max(lines, 1)), score, lines)
     return _Level([case], [case] if case.fits else [], True)
 
 
-def _with_any_lines(scorer: Scorer, level: int, score: int) -> _Level:
-    routes, cases = Routes(scorer, scorer.begin(level), _USUAL_LINES), []
+def _with_any_lines(scorer: Scorer, level: int, score: int, events: int) -> _Level:
+    routes, cases = Routes(scorer, scorer.begin(level), events // _USUAL_LINES), []
     closed, beyond = False, 0
     for lines in range(MOST_OPEN_LINES + 1):
         cases.append(case := Case(routes, score, lines))
@@ -127,18 +128,21 @@ def _survey(
     """The levels in rising order, and whether all that could matter were tried."""
     r, found, size = scorer.rules, [], 0
     levels = range(r.lowest_level, r.highest_level + 1) if level is None else [level]
+    events = _MOST_EVENTS if len(levels) == 1 else _MOST_EVENTS // 4
     for each in levels[:MOST_LEVELS]:
         if size > _MOST_EDGES:
             return found, False
         if lines is None:
-            found.append(_with_any_lines(scorer, each, score))
+            found.append(_with_any_lines(scorer, each, score, events))
         else:
-            found.append(_with_lines(scorer, each, score, lines))
+            found.append(_with_lines(scorer, each, score, lines, events))
         last = found[-1].cases[-1]
         size += last.routes.size
         if last.flat_refusal(last.loopholes):
             break
-        if len(found) >= USUAL_LEVELS and (any(f.fitting for f in found) or last.too_many_lines):
+        if len(found) >= USUAL_LEVELS and (
+            any(f.fitting for f in found) or last.too_many_lines or not last.goal.edges
+        ):
             break
     return found, True
 
@@ -204,8 +208,11 @@ def _limits(found: list[_Level], lines: int | None, level: int | None) -> Iterat
     if level is None and first.level != last.level:
         levels = f"from {first.level} to {last.level}"
         yield f"The game began on a level {levels}, though its menu may offer fewer."
-    if lines is None and not all(each.cases[-1].whole for each in found):
-        yield "Only some orders of clears were tried, so other line counts may fit too."
+    if lines is None or level is None:
+        if ways := "; ".join(each.text for each in last.loopholes):
+            yield f"The ranges are for ordinary clears and drops, and leave out: {ways}."
+        if not all(each.cases[-1].whole for each in found):
+            yield "Only some orders of clears were tried, so the ranges may be wider."
 
 
 def possible(
@@ -247,8 +254,8 @@ def possible(
     else:
         verdict, reason = POSSIBLE, "the calculator confirms these events"
     least, greatest = _bounds(found, lines)
-    # The bounds allow for an unlimited gain; the ranges of line counts allow for no loophole.
-    exceptions = (each for each in shown.loopholes if lines is None or each.gain < NO_LIMIT)
+    # An unlimited gain is no exception, since the bounds allow for it.
+    exceptions = (each for each in shown.loopholes if each.gain < NO_LIMIT)
     return Possibility(
         variant=rules.id,
         score=score,

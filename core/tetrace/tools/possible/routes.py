@@ -9,7 +9,6 @@ from tetrace.engine.contract.moves import LIFE_LOST, NO_SPIN, PERFECT_CLEAR, Mov
 from tetrace.tools.calculator.scoreboard import Scoreboard
 from tetrace.tools.possible.scorer import NONE, Range, Scorer, after, shown
 
-MOST_EVENTS_SCORED = 16_000  # past that, only some of the states with each line count are kept
 MOST_STEPS = 40_000  # of one search for a total
 CELLS = 4  # of a piece
 
@@ -78,19 +77,19 @@ def pieces_for(scorer: Scorer, rows: int, move: Move) -> int | None:
 
 
 class Routes:
-    """The graph, which grows by a line count at a time. `lines` is about how far it will go.
+    """The graph, which grows by a line count at a time.
+
+    Where a line count has more states than `events_a_line` can score, only some are kept.
 
     Attributes:
         layers: The nodes that were kept for each line count.
         size: The edges so far.
     """
 
-    def __init__(self, scorer: Scorer, start: Scoreboard, lines: int) -> None:
+    def __init__(self, scorer: Scorer, start: Scoreboard, events_a_line: int) -> None:
         self.scorer, self.start, self.size = scorer, start, 0
         self.layers: list[list[Node]] = []
-        self._room = max(
-            MOST_EVENTS_SCORED // (max(lines, 1) * (len(scorer.kinds_of_clear) + 2)), 3
-        )
+        self._room = max(events_a_line // (len(scorer.kinds_of_clear) + 2), 3)
         self._waiting = {0: {0: Node(start, scorer.key(start))}}  # by line count, then by key
         self._goals: list[Goal] = []
         self._whole, self._piece, self._grains = True, scorer.piece_range(start), [0, 0]
