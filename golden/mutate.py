@@ -85,8 +85,11 @@ def _edited(file: Definition, where: tuple[str, str] | None, name: str, claim: C
     return replace(file, presets={**file.presets, where[0]: preset._replace(choices=choices)})
 
 
-def mutants(variant: Variant) -> Iterator[Mutant | None]:
-    """One for each number, table entry, flag and other choice; None where none would load."""
+def mutants(variant: Variant, both_ways: bool = False) -> Iterator[Mutant | None]:
+    """One for each number, table entry, flag and other choice; None where none would load.
+
+    With `both_ways`, a number has one mutant above it and one below.
+    """
     file, schema = variant.definition, variant.machine.schema
     seen: set[tuple[Any, str]] = set()
     for settings in tables.setups(variant):
@@ -105,7 +108,8 @@ def mutants(variant: Variant) -> Iterator[Mutant | None]:
                         label = f"{key} = {way!r:.20}"
                         position = place[0] if place else None
                         yield Mutant(label, edited, settings, schema[name].axis, position, claim)
-                        break
+                        if not both_ways:
+                            break
                 else:
                     yield None
 
@@ -157,7 +161,7 @@ def unverified(variant: Variant) -> list[str]:
         return not changed or _plays_otherwise(movie, find(variant, movie.settings), changed)
 
     passed, catcher = [], []
-    for mutant in filter(None, mutants(variant)):
+    for mutant in filter(None, mutants(variant, both_ways=True)):
         if mutant.claim and mutant.claim.grade == VERIFIED:
             # The recording that failed the last mutant is the likeliest, and then those cited.
             cited = [name for name in mutant.claim.source.split(", ") if name in paths]

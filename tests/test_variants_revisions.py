@@ -26,7 +26,7 @@ def fingerprint(variant):
         defaults = {
             name: schema[name].default
             for name in stated
-            if schema[name].kind and schema[name].fingerprint and name != "program_version"
+            if schema[name].kind and schema[name].fingerprint
         }
         values += [{k: stated[k].value for k, v in defaults.items() if stated[k].value != v}]
     text = json.dumps([variant.machine.name, values], sort_keys=True)
@@ -85,6 +85,36 @@ def correct(tmp_path, monkeypatch):
 
 FASTER = 'extends = "sega"\n[rules]\ngravity = 2\nrandomizer = "bag"\n'
 MOVED = 'extends = "blox"\n'  # to another machine
+
+
+def outcome(game):
+    return game.variant.digest, game.frame, game.score, game.board.tolist(), game.ledger
+
+
+@pytest.mark.parametrize("name", ["tetris-s", "mine.toml"])
+@pytest.mark.parametrize("correction", [FASTER, MOVED], ids=["values", "machine"])
+def test_saves_and_movies_outlive_a_correction(name, correction, correct):
+    game = tetrace.new(name, seed=3, das_repeat=4)
+    game.run(BUTTONS[:700])
+    game.save("game.json")
+    game.run(BUTTONS[700:])
+    movie = tetrace.Movie(BUTTONS, name, {"seed": 3}, {"das_repeat": 4})
+    tetrace.write_movie(movie, "movie.csv")
+    revision = correct(correction)
+
+    note = f"made under revision {revision} of tetris-s, and played under it"
+    with pytest.warns(TetraceWarning, match=note):
+        loaded = tetrace.load("game.json")
+    loaded.run(BUTTONS[700:])
+    with pytest.warns(TetraceWarning, match=note):
+        replayed = tetrace.replay("movie.csv", extra=0)
+    assert outcome(loaded) == outcome(replayed) == outcome(game)
+
+    with warnings.catch_warnings(action="ignore"):  # stored again, they still name the old rules
+        loaded.save("again.json")
+        tetrace.write_movie(tetrace.read_movie("movie.csv"), "again.csv")
+        assert outcome(tetrace.load("again.json")) == outcome(game)
+        assert outcome(tetrace.replay("again.csv", extra=0)) == outcome(game)
 
 
 def test_new_games_take_the_correction_and_old_rules_keep_theirs(correct):

@@ -203,12 +203,7 @@ class Variant:
         values = {
             name: claim.value
             for name, claim in self.graded.items()
-            if name in facts
-            or (
-                claim.value is not None
-                and machine.schema[name].fingerprint
-                and name != "program_version"
-            )
+            if name in facts or (claim.value is not None and machine.schema[name].fingerprint)
         }
         text = json.dumps([machine.name, values], sort_keys=True, default=str)
         return hashlib.sha256(text.encode()).hexdigest()[:16]
