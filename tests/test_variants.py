@@ -279,6 +279,26 @@ def test_a_file_can_extend_another_which_travels_with_it(saved, tmp_path):
         find(path)
 
 
+def test_tournament_rules_as_files(saved, tmp_path):
+    saved(NES + "[rules]\nscore_cap = false", name="uncapped.toml")
+    path = saved('extends = "uncapped.toml"\n[rules]\nline_cap = 20\ndouble_gravity_level = 39')
+    with pytest.raises(TetraceError, match="event 6, tetris: the game is over by then"):
+        tetrace.score(path, "tetrisx6")
+    assert "ends before 24 lines" in tetrace.possible(path, 9000, 24, level=0).reason
+    heights = {}
+    for level in (38, 39):
+        game = tetrace.new(path, level=level, first_delay=0)
+        game.run([0] * 5)
+        heights[level] = game.y
+    assert heights == {38: 5, 39: 10}
+    played = tetrace.simulate(path, 3, level=9, max_frames=20_000)
+    assert played.measures["lines"].percentiles[100] in range(20, 24)
+    with pytest.raises(
+        TetraceError, match="replace"
+    ):  # the extended file is an input too
+        tetrace.simulate(find(path), 1, csv=tmp_path / "uncapped.toml")
+
+
 def test_faults_in_files_that_extend_one_another(saved):
     saved(NES + "[rules]\ndas_dely = 9", name="base.toml")
     with pytest.raises(TetraceError, match=r"mine\.toml: extends: base\.toml: .*'das_dely'"):

@@ -120,6 +120,17 @@ def test_one_level_as_markup_too():
     ]
 
 
+def test_results_have_a_short_repr_and_a_table_for_notebooks():
+    among = ["dx", "tetris2-bombliss"]
+    for result in (
+        tetrace.score("dx", "tetrisx99", level=30),
+        tetrace.compare("tetris", level=30, among=among),
+        compare_levels("tetris", range(256), among=among),
+    ):
+        assert len(repr(result)) < 100 and ">25,200</td>" in result._repr_html_()
+    assert "<table>" in tetrace.score("dx", [])._repr_html_()
+
+
 def test_a_users_text_stays_text():
     grid = Grid(["-1+1", "a|b"], [["=A1", "{{x}} <b> [[y]] __z__"]], ["* note"])
     assert WRITERS["csv"](grid).splitlines()[1].startswith("'=A1,")

@@ -86,7 +86,7 @@ def test_the_recording_shows_what_it_is_cited_for(name):
     entry = ENTRIES[name]
     file, *frames = entry["recording"]
     path = RECORDED / f"{file}.csv.xz"
-    events = tetrace.replay(path, extra=0).events
+    events = tetrace.replay(path, extra=1).events  # the frame of a crash has no row
     if name in tags():
         assert frames[0] in {event.frame for event in events if event.quirk == name}
     if entry["basis"] == "recorded":

@@ -3,8 +3,7 @@
 import re
 import shutil
 import sys
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
@@ -22,16 +21,14 @@ from tetrace.cli.score import (
     calculation_json,
     evidence_json,
     print_calculation,
-    source_lines,
 )
 from tetrace.errors import TetraceError, quote, unknown
 
 if TYPE_CHECKING:
-    from tetrace.tools.calculator.calculator import Calculation, Comparison
+    from tetrace.tools.calculator.calculator import Comparison
     from tetrace.tools.calculator.levels import ByLevel
-    from tetrace.tools.calculator.markup import Cell, Grid
+    from tetrace.tools.calculator.markup import Grid
 
-_MOST_REASONS_SHOWN = 4
 _TOTALS = ("score", "banked", "lines", "level", "start_level")
 _TABLE, _CHART = "table", "chart"
 _FORMATS = (_TABLE, "csv", "markdown", "wiki")
@@ -50,44 +47,6 @@ def _parse_levels(text: str) -> Iterator[int]:
     return chain(*ranges)
 
 
-def _sources(evidence: Mapping[str, Mapping[str, Any]]) -> list[str]:
-    return [f"{name}: {line}" for name, rules in evidence.items() for line in source_lines(rules)]
-
-
-def _caveat(assumed: list[str], style: str) -> list[str]:
-    """The note on these games. All but a CSV mark them with a star."""
-    subject = f"For {', '.join(assumed)}, this" if style == "csv" else "* This"
-    return [f"{subject} rests on assumed scoring rules: --sources names them."] if assumed else []
-
-
-def _brief(result: "Calculation") -> str:
-    """The working in one line if it is short, and otherwise what the quirks did."""
-    entries = Counter(str(entry) for step in result.steps for entry in step.working)
-    if len(entries) > _MOST_REASONS_SHOWN:
-        return "; ".join(f"{name}: {points:+,}" for name, points in result.quirks.items())
-    return "; ".join(f"{text} ({n} times)" if n > 1 else text for text, n in entries.items())
-
-
-def _games_grid(found: "Comparison", style: str, sources: bool) -> "Grid":
-    """A row for each game."""
-    from tetrace.tools.calculator.markup import Grid
-
-    rows: list[list[Cell]] = []
-    for name, result in found.results.items():
-        first, last = result.start_level, result.level
-        levels = f"{first} to {last}" if first != last else str(first)
-        label = f"{name} *" if result.caveat and style != "csv" else name
-        totals = result.score, result.banked or None, result.lines, levels
-        rows.append([label, *totals, result.grade, _brief(result)])
-    rows += [[name, *[None] * 5, reason] for name, reason in found.refused.items()]
-    notes = _caveat([name for name, result in found.results.items() if result.caveat], style)
-    if sources:
-        notes += _sources({name: result.evidence for name, result in found.results.items()})
-    return Grid(
-        ["Variant", "Score", "Banked", "Lines", "Level", "Evidence", "Working"], rows, notes
-    )
-
-
 def _print_games(grid: "Grid") -> None:
     headings = [f">{each}" if 1 <= n <= 4 else each for n, each in enumerate(grid.headings)]
     rows = [
@@ -95,25 +54,6 @@ def _print_games(grid: "Grid") -> None:
         for name, score, *rest in grid.rows
     ]
     output.table(headings, rows)
-
-
-def _levels_grid(found: "ByLevel", style: str, sources: bool) -> "Grid":
-    """A row for each level, and a column for each game."""
-    from tetrace.tools.calculator.markup import Grid
-
-    assumed = [name for name, grade in found.grades.items() if grade == "assumed"]
-    names = [f"{name} *" if name in assumed and style != "csv" else name for name in found.points]
-    rows = [[level, *(each.get(level) for each in found.points.values())] for level in found.levels]
-    notes = [
-        f"The points for {found.events} from each level, with any that wait in a bank. "
-        "A cell is empty where the game has no such level."
-    ]
-    for grade in ("verified", "documented"):
-        if graded := [name for name, each in found.grades.items() if each == grade]:
-            notes.append(f"The rules used are {grade} for {', '.join(graded)}.")
-    notes += _caveat(assumed, style)
-    notes += [f"Left out: {name}: {reason}" for name, reason in found.refused.items()]
-    return Grid(["Level", *names], rows, notes + (_sources(found.evidence) if sources else []))
 
 
 def _print_levels(grid: "Grid") -> None:
@@ -207,6 +147,7 @@ def compare(
     """Score one run of pieces in every game, on one level or on many."""
     from tetrace.tools.calculator import calculator
     from tetrace.tools.calculator.levels import compare_levels
+    from tetrace.tools.calculator.tables import games_grid, levels_grid
 
     if (style := style.lower()) not in _FORMATS:
         raise unknown("format", style, _FORMATS)
@@ -221,25 +162,25 @@ def compare(
     found: Any
     if levels is None:
         found = calculator.compare(events, level=level, lines=lines, score=score, among=among)
-        make_grid, show = _games_grid, _print_games
+        make_grid, show = games_grid, _print_games
     else:
         found = compare_levels(events, _parse_levels(levels), lines=lines, score=score, among=among)
-        make_grid, show = _levels_grid, _print_levels  # type: ignore[assignment]
+        make_grid, show = levels_grid, _print_levels  # type: ignore[assignment]
     if out and out_style == _CHART:
         from tetrace.render.saving import save_png
 
         save_png(found.image(), out)
     elif out and out_style:
-        _write(make_grid(found, out_style, sources), out_style, out)
+        _write(make_grid(found, stars=out_style != "csv", sources=sources), out_style, out)
 
     if as_json:
         output.as_json(_games_json(found) if levels is None else _levels_json(found, sources))
     elif style != _TABLE:
-        _write(grid := make_grid(found, style, sources), style, None)
+        _write(grid := make_grid(found, stars=style != "csv", sources=sources), style, None)
         for note in grid.notes if style == "csv" else ():  # a CSV has no place for them
             print(output.plain(note), file=sys.stderr)
     else:
-        grid = make_grid(found, "csv" if out else style, sources)
+        grid = make_grid(found, stars=not out, sources=sources)
         for name, result in found.results.items() if working else ():
             output.say(f"{name}, from level {result.start_level}", "bold")
             print_calculation(result)

@@ -41,17 +41,6 @@ def evidence_json(evidence: Mapping[str, "Claim"]) -> list[dict[str, Any]]:
     return [{"name": name} | claim._asdict() for name, claim in evidence.items()]
 
 
-def source_lines(evidence: Mapping[str, "Claim"]) -> list[str]:
-    """A line for each source, with the rules that rest on it."""
-    names: dict[tuple[str, str], list[str]] = {}
-    for name, claim in evidence.items():
-        names.setdefault((claim.grade, claim.source), []).append(name)
-    return [
-        f"{', '.join(rules)}: {grade}: {'recordings ' * (grade == 'verified')}{source}"
-        for (grade, source), rules in names.items()
-    ]
-
-
 def calculation_json(result: "Calculation") -> dict[str, Any]:
     """A calculation under its JSON keys."""
     keys = ("reason", "points", "quirk", "banked")
@@ -109,6 +98,7 @@ def score(
     """Score a run of pieces in one game, and show the working."""
     from tetrace import variants
     from tetrace.tools.calculator import calculator
+    from tetrace.tools.calculator.tables import source_lines
 
     rules = variants.find(variant, options.parse_settings(settings))
     result = calculator.score(rules, events, level=level, lines=lines, score=score)

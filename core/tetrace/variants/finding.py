@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tetrace.checks import require
 from tetrace.errors import TetraceError, TetraceWarning, error_context, quote
-from tetrace.files import PathLike
+from tetrace.files import PathLike, protect
 from tetrace.variants import built_in, user_files
 from tetrace.variants.resolver import resolve
 from tetrace.variants.variant import Definition, Variant
@@ -105,6 +105,8 @@ def find(name: Name, settings: Settings | None = None) -> Variant:
     """
     if not isinstance(name, Variant):
         return _source(name).newest(settings or {})
+    for path in name.definition.files:  # read before this job, but its inputs all the same
+        protect(path)
     if not settings:
         return name
     settings = {**name.settings, **settings}

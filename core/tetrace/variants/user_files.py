@@ -78,6 +78,9 @@ def definition(text: str, reference: str, base: Definition | None) -> Definition
         with error_context(f"extends: {table['extends']}"):
             parent = definition(parents_text, table["extends"], base)
     file = parse(table, parent, reference=reference, text=text)
+    folder = Path(reference).parent
+    extended = (str(folder / path) for path in (parent.files if parent else ()))
+    file = replace(file, files=(reference, *extended))
     if "id" in table:
         with suppress(TetraceError):  # the id of no built-in variant
             file = _without_stale_evidence(file, built_in.definition(table["id"]))

@@ -56,6 +56,7 @@ class Definition:
 
     reference: str  # the id of a built-in variant, or the path of a user's
     text: str | None  # of a user's file, so that a saved game can carry it
+    files: tuple[str, ...] = ()  # the paths of that file, and of those that it extends
     id: str
     name: str
     family: str

@@ -15,7 +15,9 @@ from tetrace.runtime.setup import prepare
 from tetrace.runtime.stepper import stepper_of
 from tetrace.tools.calculator.events import EVENTS, parse_events, spell_event
 from tetrace.tools.calculator.evidence import Usage
+from tetrace.tools.calculator.markup import as_html
 from tetrace.tools.calculator.scoreboard import Position, Scoreboard
+from tetrace.tools.calculator.tables import games_grid, steps_grid
 from tetrace.variants.variant import ASSUMED, Claim, Variant, weakest
 
 __all__ = [
@@ -67,6 +69,16 @@ class Calculation:
     notes: tuple[str, ...]
     evidence: Mapping[str, Claim] = field(default_factory=dict, hash=False)
 
+    def __repr__(self) -> str:
+        banked = f", {self.banked:,} banked" if self.banked else ""
+        return (
+            f"<Calculation {self.variant}: score {self.score:,}{banked}, lines {self.lines:,}, "
+            f"level {self.level}; {self.grade or 'no'} rules>"
+        )
+
+    def _repr_html_(self) -> str:
+        return as_html(steps_grid(self), f"{self.variant}, from level {self.start_level}")
+
     @property
     def grade(self) -> str | None:
         """That of the weakest rule in `evidence`, or None if the events used no rule."""
@@ -94,6 +106,12 @@ class Comparison:
 
     results: dict[str, Calculation]
     refused: dict[str, str]
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {len(self.results)} results, {len(self.refused)} refused>"
+
+    def _repr_html_(self) -> str:
+        return as_html(games_grid(self), "The same pieces in each game")
 
 
 def has_levels(variant: Variant) -> bool:

@@ -13,7 +13,9 @@ from tetrace.errors import TetraceError, quote, require_int
 from tetrace.tools.calculator.calculator import check_counts, chosen, has_levels, score_moves
 from tetrace.tools.calculator.events import parse_events, spell_run
 from tetrace.tools.calculator.evidence import Usage
+from tetrace.tools.calculator.markup import as_html
 from tetrace.tools.calculator.scoreboard import Position, Scoreboard
+from tetrace.tools.calculator.tables import levels_grid
 from tetrace.variants.variant import GRADES, Claim, Variant
 
 if TYPE_CHECKING:
@@ -37,9 +39,15 @@ class ByLevel:
 
     events: str
     levels: tuple[int, ...]
-    points: dict[str, dict[int, int]] = field(repr=False)
-    refused: dict[str, str] = field(repr=False)
-    _usages: Mapping[str, Usage] = field(repr=False, compare=False)
+    points: dict[str, dict[int, int]]
+    refused: dict[str, str]
+    _usages: Mapping[str, Usage] = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"<ByLevel: {len(self.points)} games on {len(self.levels):,} levels>"
+
+    def _repr_html_(self) -> str:
+        return as_html(levels_grid(self), "Points by level")
 
     @functools.cached_property
     def evidence(self) -> dict[str, dict[str, Claim]]:

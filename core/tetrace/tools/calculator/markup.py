@@ -1,10 +1,12 @@
-"""A table as CSV, Markdown or MediaWiki markup, in which every cell stays text."""
+"""A table as CSV, Markdown, MediaWiki markup or HTML, in which every cell stays text."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
+
+from tetrace.render.tables import html_table
 
 Cell = int | str | None
 
@@ -69,6 +71,14 @@ def as_wiki(grid: Grid) -> str:
     for row in grid.rows:
         lines += ["|-", "| " + " || ".join(_spell(cell, escape) for cell in row)]
     return "\n".join([*lines, "|}", *(f"\n{_spell(note, escape)}" for note in grid.notes), ""])
+
+
+def as_html(grid: Grid, caption: str) -> str:
+    """For a notebook."""
+    numeric = grid.numeric() or [False] * len(grid.headings)
+    headings = [">" * right + text for right, text in zip(numeric, grid.headings, strict=True)]
+    rows = (["" if cell is None else cell for cell in row] for row in grid.rows)
+    return html_table(caption, headings, rows, grid.notes)
 
 
 WRITERS = {"csv": as_csv, "markdown": as_markdown, "wiki": as_wiki}

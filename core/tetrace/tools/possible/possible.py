@@ -78,6 +78,9 @@ class Possibility:
     assumptions: tuple[str, ...]
     fits: tuple[Fit, ...] = ()
 
+    def __repr__(self) -> str:
+        return f"<Possibility {self.variant}: {self.score:,} is {self.verdict}: {self.reason}>"
+
 
 class _Level(NamedTuple):
     """What was found from one starting level.

@@ -126,7 +126,8 @@ def _movie(plan: Mapping[str, Any], source: str) -> Movie:
         runs = (word.partition("*") for word in plan["board"].split())
         rows = [row for row, _, count in runs for _ in range(int(count or 1))]
         start["board"] = _in_hex(rows, plan["variant"]) if "phase" in start else rows
-    supplied = {"pieces": list(plan["pieces"].ljust(_PIECES_DEALT, plan["pieces"][-1]))}
+    pieces = plan.get("pieces")
+    supplied = {"pieces": list(pieces.ljust(_PIECES_DEALT, pieces[-1]))} if pieces else {}
     buttons, settings = parse_buttons(plan["buttons"]), plan.get("settings", {})
     return Movie(buttons, plan["variant"], start, settings, supplied, source=source)
 
