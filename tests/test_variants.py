@@ -293,9 +293,7 @@ def test_tournament_rules_as_files(saved, tmp_path):
     assert heights == {38: 5, 39: 10}
     played = tetrace.simulate(path, 3, level=9, max_frames=20_000)
     assert played.measures["lines"].percentiles[100] in range(20, 24)
-    with pytest.raises(
-        TetraceError, match="replace"
-    ):  # the extended file is an input too
+    with pytest.raises(TetraceError, match="replace"):  # the extended file is an input too
         tetrace.simulate(find(path), 1, csv=tmp_path / "uncapped.toml")
 
 

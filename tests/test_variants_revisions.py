@@ -3,6 +3,7 @@
 import hashlib
 import json
 import pickle
+import re
 import shutil
 import warnings
 
@@ -131,6 +132,15 @@ def test_new_games_take_the_correction_and_old_rules_keep_theirs(correct):
             assert each.stored["gravity"] == before.stored["gravity"]
     with pytest.raises(TetraceError, match="tetris-s has no revision '99'"):
         find("tetris-s@99")
+
+
+def test_a_correction_of_an_option_alone_is_told_apart(correct):
+    """Options are not among the values of a digest."""
+    before = find("mine.toml")
+    text = (built_in.DATA / "tetris-s.toml").read_text(encoding="utf-8")
+    correct(re.sub(r"revision = \d+", "", text).replace("[rules]", "[rules]\npreview = false"))
+    for variant, preview in ((before, True), (find("mine.toml"), False)):
+        assert as_stored("mine.toml", digest=variant.digest).variant.stored["preview"] == preview
 
 
 def test_rules_that_only_an_earlier_revision_has_fall_back_to_it(correct):

@@ -146,6 +146,8 @@ def as_stored(
     settings = settings or {}
     if revision is None and digest is None:
         return Stored(find(name, settings) if text is None else source.newest(settings), None, True)
+    if isinstance(name, Variant):
+        settings = {**name.settings, **settings}
     every = list(source.every(settings))
     named = [each for each in every if revision in (None, each.revision)]
     for variant in (each for each in named if digest in (None, each.digest)):

@@ -206,7 +206,10 @@ class Variant:
             for name, claim in self.graded.items()
             if name in facts or (claim.value is not None and machine.schema[name].fingerprint)
         }
-        text = json.dumps([machine.name, values], sort_keys=True, default=str)
+        # A user's file has no other record of the revision under it, whose options may differ.
+        base = self.definition.base
+        revision = [base.revision] if base and base.revision > 1 else []
+        text = json.dumps([machine.name, values, *revision], sort_keys=True, default=str)
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def compile(self) -> Records:

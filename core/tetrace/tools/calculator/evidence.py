@@ -130,8 +130,8 @@ class Usage:
     def _uses(self, name: str, claim: Claim) -> bool:
         samples = [sample for alike in self._samples.values() for sample in alike]
         if claim.value is None:
-            used = _FACTS.get(name, lambda *_: True)
-            return any(used(move, before.s, after.s) for before, move, after in samples)
+            used = _FACTS.get(name)
+            return not used or any(used(move, before.s, after.s) for before, move, after in samples)
         return any(self._differs(each, samples) for each in _alternatives(self._variant, name))
 
     def _differs(self, other: Variant, samples: list[_Sample]) -> bool:

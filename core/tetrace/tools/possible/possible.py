@@ -129,7 +129,8 @@ def _survey(
     scorer: Scorer, score: int, lines: int | None, level: int | None
 ) -> tuple[list[_Level], bool]:
     """The levels in rising order, and whether all that could matter were tried."""
-    r, found, size = scorer.rules, [], 0
+    found: list[_Level] = []
+    r, size = scorer.rules, 0
     levels = range(r.lowest_level, r.highest_level + 1) if level is None else [level]
     events = _MOST_EVENTS if len(levels) == 1 else _MOST_EVENTS // 4
     for each in levels[:MOST_LEVELS]:
