@@ -4,6 +4,7 @@ import argparse
 import lzma
 import tempfile
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -54,7 +55,7 @@ def pin(variant: tetrace.Variant, anew: bool) -> None:
         if name in names and (anew or name not in stored):
             movie = games.best_take(variant, name, shown).movie()
         else:
-            movie = tetrace.read_movie(path)
+            movie = replace(tetrace.read_movie(path), revision=None, digest=None)  # today's rules
         shown |= games.quirks_of(_pin_game(path, movie))
     for name, table in TABLES.items():
         _pin_text(folder / name, table(variant))

@@ -29,7 +29,7 @@ from tetrace.runtime.stepper import stepper_of
 from tetrace.variants import find
 
 CLEARS = ("none", "single", "double", "triple", "tetris")
-ZERO = ("avalanche", "hard")  # modifiers that mean something even with no rows
+ZERO = ("avalanche", "hard", "hidden")  # modifiers that mean something even when they are 0
 TOTALS = ("score", "banked", "lines", "level")
 
 
@@ -153,8 +153,8 @@ def read_general(piece):
         modifiers["fall"] = s.fall_rows
     if r.piece_points == choices.PiecePoints.HEIGHT:
         modifiers["height"] = r.field_height - min(y for _, y in piece.cells) + s.hard_rows
-    if r.preview_penalty and not s.preview:
-        modifiers.update(hidden=1, peeked=s.previewed)
+    if r.preview_penalty:
+        modifiers.update(hidden=1 - s.preview, peeked=s.previewed and not s.preview)
     modifiers["timeout"] = (
         r.levels == choices.LevelRule.LINES_OR_TIMER and s.frame >= piece.old.level_due
     )
@@ -173,6 +173,13 @@ def read_general(piece):
         piece.spin = "mini" if mini and piece.rows < 3 else "tspin"
 
 
+def read_electronika(piece):
+    old = piece.old  # a lock is on an odd tick, so its own key may have been Select
+    charged = old.previews + (piece.new.preview > old.preview)
+    fall = min(old.falls - 1, old.y)
+    piece.modifiers.update(fall=fall, stall=old.falls - 1 - fall, peeked=charged)
+
+
 READERS = {
     "nes": read_nes,
     "gameboy": read_gameboy,
@@ -181,6 +188,7 @@ READERS = {
     "friends": read_friends,
     "new_tetris": read_new_tetris,
     "general": read_general,
+    "electronika": read_electronika,
 }
 
 
@@ -231,7 +239,7 @@ def agree(movie):
     return events
 
 
-@pytest.name.parametrize("variant", IDS)
+@pytest.mark.parametrize("variant", IDS)
 @settings(max_examples=3, phases=[Phase.generate])  # a seed does not shrink
 @given(seed=st.integers(0, 2**32 - 1))
 def test_bot_and_random_buttons(variant, seed):
@@ -243,11 +251,12 @@ def test_bot_and_random_buttons(variant, seed):
         random,
         level=level,
         lines=max(games.lines_before_rise(rules, level) - random.randrange(6), 0),
-        score=random.choice([0, random.randrange(10**6)]),
+        score=random.choice([0, random.randrange(min(10**6, rules.rules[0].highest_score))]),
         board=games.well(random.randrange(9), random.randrange(8), random.randint(1, 3)),
     )
     cheat = rules.stored.get("select_cheat")  # it pays for a button, which is no piece's event
-    pad = tuple(key for key in PAD if key != SELECT or not cheat)
+    level_key = rules.stored.get("level_key") or rules.machine.name == "electronika"  # nor is this
+    pad = tuple(key for key in PAD if key not in (cheat and SELECT, level_key and DOWN))
     for _ in range(2):
         take.bot(400, das=random.random() < 0.5, style=random.choice(["survival", "tetris"]))
         take.hold(0)
@@ -255,7 +264,7 @@ def test_bot_and_random_buttons(variant, seed):
     assert agree(take.movie())
 
 
-@pytest.name.parametrize("variant", IDS)
+@pytest.mark.parametrize("variant", IDS)
 def test_prepared_boards(variant):
     """The pinned games that make tetrises, perfect clears, spins and squares."""
     rules = find(variant).stored

@@ -19,7 +19,7 @@ from tetrace.engine.parts.buttons import LEFT
 from tetrace.runtime.stepper import stepper_of
 from tetrace.tools.calculator.calculator import EVENTS, apply, parse_events
 from tetrace.variants import find
-from tetrace.variants.loader import resolve
+from tetrace.variants.resolver import resolve
 
 REFUSED = "refused"
 LONGEST_CLOCK = 1 << 16  # frames; 18 minutes
@@ -65,7 +65,7 @@ def _levels(variant: Variant) -> range:
     """As far as any table goes, and one more."""
     r = variant.rules[0]
     lists = [claim.value for claim in variant.graded.values() if isinstance(claim.value, list)]
-    last = min(r.lowest_level + max(map(len, lists)), r.highest_level)
+    last = min(r.lowest_level + max(map(len, lists), default=1), r.highest_level)
     return range(int(r.lowest_level), int(last) + 1)
 
 

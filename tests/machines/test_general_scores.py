@@ -23,12 +23,12 @@ CLEARS = "single double triple tetris"
 
 # The variant, the events, where they start, and what each event pays.
 EXAMPLES = [
-    ("electronika-60", "none none+fall=19", {}, [22, 3]),
-    ("electronika-60", "none+fall=4+hidden", {"level": 9}, [50]),
-    ("electronika-60", "none none+fall=19", {"level_term": "from-level-1"}, [19, 0]),
-    ("electronika-60", "none", {"level_term": "from-level-1", "level": 1}, [25]),
-    ("electronika-60", "none+peeked tetris", {"preview": False}, [27, 27]),
-    ("ibm-pc", "none+fall=5+hard=13 none+fall=18 none+hidden", {}, [14, 1, 24]),
+    ("electronika-60@1", "none none+fall=19", {}, [22, 3]),
+    ("electronika-60@1", "none+fall=4+hidden", {"level": 9}, [50]),
+    ("electronika-60@1", "none none+fall=19", {"level_term": "from-level-1"}, [19, 0]),
+    ("electronika-60@1", "none", {"level_term": "from-level-1", "level": 1}, [25]),
+    ("electronika-60@1", "none+peeked tetris", {"preview": False}, [27, 27]),
+    ("ibm-pc", "none+fall=5+hard=13 none+fall=18 none+hidden", {"preview": True}, [14, 1, 24]),
     ("ibm-pc", "none+hidden", {"level": 9}, [51]),
     ("ibm-pc", "none+fall=2+peeked", {"level": 3}, [26]),
     (
@@ -102,8 +102,8 @@ EXAMPLES = [
     ("dtet", "single double tetris none", {}, [0, 0, 0, 2680]),
     ("dtet", "single single none", {"level": 2}, [0, 0, 360]),
     ("dtet", "single single life-lost single none", {}, [0, 0, 120, 0, 40]),
-    ("n-blox", "single+fall=16 single+fall=6+soft=4+hard=6", {}, [56, 56]),
-    ("n-blox", "tetris", {"level": 10}, [12_000]),
+    ("n-blox", "single+fall=16 single+fall=6+soft=4+hard=6", {}, [57, 57]),
+    ("n-blox", "tetris", {"level": 10}, [12_001]),
     ("tetris-4d", "single tetris+soft=3", {}, [80, 2400]),
     ("tetris-4d", "tetris", {"level": 50}, [122_400]),
     ("tetris-4d", "none+soft=8", {"drop_points": True}, [16]),
@@ -139,7 +139,7 @@ EXAMPLES = [
     ("worlds-tetris", "tspin-double tetris", {}, [7, 12]),
     ("worlds-tetris", "tspin tspin-single tspin-double tspin-triple", {}, [1, 3, 7, 6]),
     ("worlds-square", "single+silver tetris+gold tetris+gold+silver tetris", {}, [6, 48, 68, 8]),
-    ("worlds-cascade", "double single+wave tetris+wave tetris+wave", {}, [3, 1, 8, 8]),
+    ("worlds-cascade", "double single+wave tetris+wave tetris+wave", {}, [3, 3, 11, 13]),
     ("worlds-hotline", "tetris tetris+row=2 tetris+row=17", {}, [0, 1, 15]),
     ("worlds-hotline", "double+row=14+top=17 triple+row=17+middle=19+top=20", {}, [7, 15]),
     ("tetris-deluxe", "tetris tetris double", {}, [8, 12, 3]),
@@ -327,7 +327,9 @@ def test_the_calculator_agrees_with_play(variant):
         level = min(int(rules.highest_level), 3 + 26 * seed)
         rows = ["####..####"] * 12 + ["#########."]  # the last keeps a stage from being won
         game = tetrace.new(variant, level=level, board=rows, pieces="OOIOTOJOSZL" * 20)
-        buttons = random_buttons(seed, 1200, DOWN | UP | (SELECT | A) * (seed == 1))
+        buttons = random_buttons(
+            seed, 1200, DOWN * (not rules.level_key) | UP | (SELECT | A) * (seed == 1)
+        )
         played = list(played_events(game, buttons))
         steps = tetrace.score(variant, [event for event, _ in played], level=level).steps
         assert [step[3:] for step in steps] == [

@@ -13,6 +13,7 @@ NAMES = (
     "new_tetris",
     "blox",
     "friends",
+    "electronika",
 )  # fmt: skip
 
 

@@ -15,6 +15,7 @@ from tetrace.engine.parts.ledger import Log, bank, pay, reason
 from tetrace.errors import TetraceError
 
 TETRIS = 4
+HALF_AGAIN = 50  # percent
 LONGEST_RUN = 9999
 POINTS = Number(0, 10_000_000)
 NO_CHAINS, TETRIS_CHAINS, ALL_CHAINS = range(3)
@@ -27,6 +28,7 @@ PLAIN = reason("{a:clear} x {b}")
 SPIN = reason("T-spin with {a:row} x {b}")
 MINI = reason("mini T-spin with {a:row} x {b}")
 BACK_TO_BACK = reason("back-to-back: half as much again", quirk="back-to-back")
+OTHER_BACK_TO_BACK = reason("back-to-back: {a}% more", quirk="back-to-back")
 COMBO = reason("combo {a} x {b}")
 
 
@@ -54,8 +56,18 @@ class Rules(common.Rules, Protocol):
         Rule(
             SCORING,
             Choice("none", "tetris", "tetris-and-spins"),
-            "The clears that earn half as much again straight after a tetris or a T-spin clear",
+            "The clears that earn a bonus straight after a tetris or a T-spin clear",
             "none",
+        ),
+    ]
+    back_to_back_percent: Annotated[
+        int,
+        Rule(
+            SCORING,
+            Number(1, 1000),
+            "That bonus, in percent",
+            HALF_AGAIN,
+            {"back_to_back": ("tetris", "tetris-and-spins")},
         ),
     ]
     combo_points: Annotated[
@@ -99,9 +111,11 @@ def pay_rows(
         code, value = PLAIN, wide(r.line_points[at(min(rows, TETRIS) - 1)])
     raised = r.back_to_back == ALL_CHAINS or (r.back_to_back == TETRIS_CHAINS and rows >= TETRIS)
     # quirk: back-to-back
-    bonus = value // 2 if raised and s.back_to_back else 0
+    percent = wide(r.back_to_back_percent) if raised and s.back_to_back else 0
+    bonus = value * percent // 100
     earn(s, log, deferred, code, value * multiplier, rows, multiplier)
-    earn(s, log, deferred, BACK_TO_BACK, bonus * multiplier, 0, 0)
+    code = BACK_TO_BACK if percent == HALF_AGAIN else OTHER_BACK_TO_BACK
+    earn(s, log, deferred, code, bonus * multiplier, percent, 0)
     return value + bonus
 
 

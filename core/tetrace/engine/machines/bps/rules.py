@@ -76,6 +76,7 @@ class Rules(common.Rules, Protocol):
 
 FACTS = {
     "frame_order": Rule(TIMING, None, "Fall, then one button; each move stalls the game"),
+    "top_out": Rule(TIMING, None, "A new piece that overlaps the stack costs a life", True),
     "generator": Rule(RANDOMIZER, None, "Every piece and orientation is equally likely"),
     "garbage": Rule(RANDOMIZER, None, "2 to 8 cells a row"),
     "between_stages": Rule(RANDOMIZER, None, "The frames lost to garbage and to the interlude"),

@@ -10,7 +10,7 @@ from tetrace.engine.machines.general.choices import (
 )
 from tetrace.engine.machines.general.drops import score_drop, score_soft_rows
 from tetrace.engine.machines.general.rules import Rules
-from tetrace.engine.machines.general.scoring import score_clear
+from tetrace.engine.machines.general.scoring import count_wave, score_clear
 from tetrace.engine.machines.general.stages import conclude, full_bonus, pay_stage
 from tetrace.engine.machines.general.state import CLEAR, FALLING, STAGE_WON, TOPPED_OUT, State
 from tetrace.engine.parts import clears, squares
@@ -69,6 +69,7 @@ def _score_piece(s: State, r: Rules, move: Move, log: Log) -> int:
         gold = silver = 0
     full = _full_rows(r, move)
     clears.resume(s, move)
+    count_wave(s, not move.modifier("wave"))
     if move.modifier("wave"):
         if not move.rows or move.spin or move.modifiers.keys() & _OF_A_PIECE:
             raise TetraceError("+wave is rows that clear with no piece, so no spin and no drop")

@@ -59,6 +59,7 @@ class Rotation(Word):
     NINTENDO_RIGHT = auto()
     NINTENDO_LEFT = auto()
     DTET = auto()
+    N_BLOX = auto()
 
 
 class Kicks(Word):
@@ -85,6 +86,7 @@ class SoftDrop(Word):
     NONE = auto()
     SPEED = auto()  # `soft_drop_speed` takes the place of gravity, if it is faster
     FACTOR = auto()  # gravity is multiplied by `soft_drop_factor`
+    ADDED = auto()  # `soft_drop_speed` comes on top of gravity, whose timer runs on
 
 
 class Locking(Word):
@@ -109,8 +111,11 @@ class Randomizer(Word):
     ONE_REROLL = auto()  # a repeat is rolled once more, as on the NES
     NEVER_THREE = auto()  # no piece comes three times running
     BAG = auto()
+    BAG_OF_8 = auto()  # the seven and one more; a game's first piece is skipped
     BY_ABSENCE = auto()  # the longer a piece has been away, the likelier it is
     SEGA = auto()
+    DX = auto()  # a repeat is replaced, most often by a T
+    IBM_PC = auto()
 
 
 class LineCount(Word):
@@ -137,6 +142,7 @@ class StageRule(Word):
     """How stages are won, and what rises then."""
 
     NONE = auto()
+    ONE = auto()  # a single stage, on garbage
     HEIGHT_THEN_LEVEL = auto()
     LEVEL_THEN_HEIGHT = auto()
     FLASHING_CELLS = auto()
@@ -155,6 +161,7 @@ class Multiplier(Word):
 
     NONE = auto()
     LEVEL = auto()  # 1 on the first level
+    LEVEL_AND_HEIGHT = auto()  # the same, plus the height of the garbage
     TABLE = auto()
 
 

@@ -15,6 +15,7 @@ from tetrace.engine.machines.general.choices import (
     LockReset,
     Minis,
     Rotation,
+    SoftDrop,
     Spawn,
     StageRule,
 )
@@ -25,6 +26,7 @@ from tetrace.engine.parts import board, squares
 from tetrace.engine.parts.buttons import DOWN, SELECT, UP, A, B
 from tetrace.errors import TetraceError
 
+ALL_BUTTONS = 0xFF
 _SPAWNS_ABOVE = (Spawn.ABOVE, Spawn.ABOVE_THEN_DOWN)
 
 
@@ -40,6 +42,7 @@ def derive(r: Rules) -> None:
     r.hard_button = UP if r.hard_drop else 0
     r.hold_button = SELECT if r.hold else 0
     r.timed_buttons = (A | B if r.held_turn else 0) | (DOWN if r.soft_drop_das else 0)
+    r.timed_buttons |= ALL_BUTTONS if r.release_ends_soft_drop else 0
     r.lowest_level = r.first_level
     r.highest_level = r.first_level + r.level_count - 1 if r.level_count else rules.MAX_LEVEL
     r.last_line = r.lines_cap or rules.MAX_LINES
@@ -71,7 +74,7 @@ def _lay_out(r: Any) -> None:
 
 
 def _set_speeds(r: Any) -> None:
-    factor = int(r.soft_drop_factor) or 1
+    factor = 0 if r.soft_drop == SoftDrop.ADDED else int(r.soft_drop_factor) or 1
     levels = zip(r.gravity.tolist(), r.soft_drop_speed.tolist(), strict=True)
     r.speeds[:] = [_in_units(*gravity, *soft, factor) for gravity, soft in levels]
 
@@ -90,7 +93,7 @@ def _conflicts(r: Any) -> Iterator[tuple[Any, str]]:
     srs_cells = r.rotation == Rotation.SRS
     kicks = Kicks(r.kicks)
     linked = r.squares or r.cascade
-    by_lines = r.stages in (StageRule.HEIGHT_THEN_LEVEL, StageRule.LEVEL_THEN_HEIGHT)
+    by_lines = r.stages in (StageRule.ONE, StageRule.HEIGHT_THEN_LEVEL, StageRule.LEVEL_THEN_HEIGHT)
     flashing = r.stages == StageRule.FLASHING_CELLS
     yield r.ceiling and r.spawn in _SPAWNS_ABOVE, "a piece cannot spawn above a ceiling"
     yield r.hold and r.preview_switch, "hold and preview_switch both need Select: choose one"
@@ -114,6 +117,11 @@ def _conflicts(r: Any) -> Iterator[tuple[Any, str]]:
         linked and (r.stages or r.rising_garbage),
         "squares and cascade do not go with stages or rising_garbage",
     )
+    yield (
+        linked and (r.overlap_after_clear or r.corner_ceiling),
+        "squares and cascade do not go with overlap_after_clear or corner_ceiling",
+    )
+    yield r.level_past_cap and not r.lines_cap, "level_past_cap needs a lines_cap"
     yield r.hot_lines[r.visible_rows :].any(), "hot_lines pays above the field: end the list with 0"
     yield by_lines and r.levels, 'these stages decide the level, so levels must be "fixed"'
     yield by_lines and not r.level_count, "these stages need a level_count"

@@ -17,6 +17,7 @@ from tetrace.engine.parts.ledger import Log, reason
 SOFT_DROP = reason("{a:row} soft-dropped")
 HARD_DROP = reason("{a:row} hard-dropped")
 FALL = reason("{a:row} fallen")
+LOCK = reason("the lock")
 SPARED = reason("{a:row} not fallen, and {b} for the level")
 HEIGHT = reason("a height of {a}, and {b} for the level")
 PREVIEW_BONUS = reason("preview hidden", quirk="preview-penalty")
@@ -48,6 +49,7 @@ def score_drop(s: State, r: Rules, log: Log, height: int) -> None:
         pay_rows(s, r, log, SOFT_DROP, rows, wide(r.soft_row_points))
     pay_rows(s, r, log, HARD_DROP, wide(s.hard_rows), wide(r.hard_row_points))
     pay_rows(s, r, log, FALL, wide(s.fall_rows), wide(r.fall_row_points))
+    pay_rows(s, r, log, LOCK, 1, wide(r.lock_points))
     if not r.piece_points:
         return
 

@@ -26,16 +26,19 @@ def is_grounded(s: State, r: Rules) -> int:
 
 @inner
 def spawn(s: State, r: Rules) -> bool:
-    """Put `piece` at the top. Returns whether it fits there."""
+    """Put `piece` at the top. Returns whether play can go on."""
     s.turn, s.x, s.y = 2 * (r.spawn_flipped >> s.piece & 1), r.spawn_x, r.spawn_y[at(s.piece)]
-    s.fall = s.rested = s.moves = s.kick = 0
+    if s.run or not r.gravity_runs_on:  # `run` is 0 unless the last piece cleared
+        s.fall = s.pushed = 0
+    s.rested = s.moves = s.kick = s.key_part = 0
     s.fall_rows = s.soft_rows = s.hard_rows = 0
-    s.hang, s.down_latch, s.previewed = r.gravity_delay, r.soft_drop_afresh, s.preview
+    s.hang, s.previewed = r.gravity_delay, s.preview
+    s.down_latch = r.soft_drop_afresh | (s.down_latch & r.release_ends_soft_drop)
     s.phase = FALLING
     s.shown, s.active = 1, 0
     if s.level_due == NEVER:  # after a rise, the level's timer waits for a piece
         s.level_due = s.frame + r.level_frames[at(level_index(s, r))]
-    if not fits(s, r, wide(s.turn), wide(s.x), wide(s.y)):
+    if not fits(s, r, wide(s.turn), wide(s.x), wide(s.y)) and not (r.overlap_after_clear and s.run):
         return False
     s.grounded = is_grounded(s, r)
     if r.spawn == Spawn.ABOVE_THEN_DOWN and not s.grounded:
@@ -61,8 +64,26 @@ def rows_due(s: State, r: Rules, index: int, soft: bool, tapped: bool) -> int:
         s.fall = fall
         return 0
     rows = 1 if fall < 2 * unit else fall // unit  # spares nearly every division
-    s.fall = fall - rows * unit
+    s.fall, s.key_part = fall - rows * unit, 0
     return rows
+
+
+@inner
+def rows_pushed(s: State, r: Rules, index: int, tapped: bool) -> int:
+    """The rows that a soft drop with a timer of its own adds to gravity's on this frame."""
+    unit, speed = r.speeds[at(index), UNIT], r.speeds[at(index), BY_SOFT_DROP]
+    pushed = max(speed, unit) if tapped else s.pushed + speed
+    s.pushed = pushed % unit
+    return pushed // unit
+
+
+@inner
+def takes_key(s: State, r: Rules) -> bool:
+    """Whether a keystroke can act now, in a game that takes only `keys_a_row` of them."""
+    unit = r.speeds[at(level_index(s, r)), UNIT]
+    part, last = 1 + min(s.fall, unit - 1) * r.keys_a_row // unit, s.key_part
+    s.key_part = part
+    return part != last
 
 
 @inner

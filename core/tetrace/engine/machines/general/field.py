@@ -1,6 +1,6 @@
 """The locked cells and their colours: writing a piece, removing rows, raising garbage."""
 
-from tetrace.engine.compile.jit import at, inner, seldom, wide
+from tetrace.engine.compile.jit import at, inner, rarely, seldom, wide
 from tetrace.engine.contract.common import T
 from tetrace.engine.contract.moves import FULL_SPIN, MINI_SPIN, NO_SPIN
 from tetrace.engine.machines.general.choices import (
@@ -48,6 +48,9 @@ def write_piece(s: State, r: Rules) -> bool:
             bits = wide(piece_row(s, r, line))
             s.rows[at(top + line)] |= bits
             s.colours[at(top + line)] |= spread(bits) * (s.piece + 1)
+    if rarely(r.corner_ceiling):
+        for row in range(r.hidden_rows):
+            s.rows[at(row)] = s.colours[at(row)] = 0
     return False
 
 

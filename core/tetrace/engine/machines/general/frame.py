@@ -10,6 +10,8 @@ from tetrace.engine.machines.general.choices import (
     HeldTurn,
     LevelRule,
     LockOut,
+    Randomizer,
+    SoftDrop,
     StageRule,
 )
 from tetrace.engine.machines.general.drops import score_drop, score_soft_rows
@@ -19,10 +21,13 @@ from tetrace.engine.machines.general.falling import (
     is_grounded,
     locks_now,
     rows_due,
+    rows_pushed,
     spawn,
+    takes_key,
 )
-from tetrace.engine.machines.general.levels import level_by_total, level_index
+from tetrace.engine.machines.general.levels import level_by_total, level_index, set_level
 from tetrace.engine.machines.general.movement import (
+    NO_SHIFT,
     REPEAT,
     read_shift,
     read_turn,
@@ -31,12 +36,13 @@ from tetrace.engine.machines.general.movement import (
 )
 from tetrace.engine.machines.general.randomizers import draw, seed_rng
 from tetrace.engine.machines.general.rules import BY_GRAVITY, BY_SOFT_DROP, Rules
-from tetrace.engine.machines.general.scoring import score_clear
+from tetrace.engine.machines.general.scoring import count_wave, score_clear
 from tetrace.engine.machines.general.stages import bonus_left, conclude, lay_field, pay_stage
 from tetrace.engine.machines.general.state import (
     CLEAR,
     ENTRY,
     FALLING,
+    MAX_DELAY,
     MAX_ROW_COUNT,
     NEVER,
     NO_PIECE,
@@ -48,8 +54,9 @@ from tetrace.engine.machines.general.state import (
 )
 from tetrace.engine.parts import squares
 from tetrace.engine.parts.board import land, top_row
-from tetrace.engine.parts.buttons import DOWN, SELECT
+from tetrace.engine.parts.buttons import DOWN, LEFT, RIGHT, SELECT
 from tetrace.engine.parts.ledger import Log, cap_score, note, reason
+from tetrace.engine.parts.supply import PIECE_LIST
 
 START = reason("game from level {a}", kind="start")
 
@@ -72,7 +79,8 @@ def start(s: State, r: Rules, seed: int, log: Log) -> None:
         lay_field(s, r)
     elif r.linked:
         squares.adopt_rows(s, r, squares.GARBAGE)
-    for _ in range(2):
+    skipped = r.randomizer == Randomizer.BAG_OF_8 and not r.supplied[PIECE_LIST]
+    for _ in range(3 if skipped else 2):
         s.piece, s.next = s.next, draw(s, r)
     note(log, START, wide(s.level))
     spawn(s, r)  # if it does not fit, the first frame tops out
@@ -98,7 +106,13 @@ def control(s: State, r: Rules, keys: int, pressed: int, shifting: int, log: Log
             moved |= shift(s, r, shifting == REPEAT, index)
         if moved:
             s.grounded = is_grounded(s, r)
-    due = ALL_THE_WAY if hard else rows_due(s, r, index, soft, tapped)
+    added, due = soft and r.soft_drop == SoftDrop.ADDED, 0
+    if not hard or r.gravity_runs_on:
+        due = rows_due(s, r, index, soft and not added, tapped and not added)
+    if hard:
+        due = ALL_THE_WAY
+    elif rarely(added):
+        due += rows_pushed(s, r, index, tapped)
     if not due | s.grounded:  # the commonest frame ends here
         return False
     fallen = descend(s, r, due)
@@ -114,7 +128,8 @@ def control(s: State, r: Rules, keys: int, pressed: int, shifting: int, log: Log
             s.fall_rows = min(s.fall_rows + fallen, MAX_ROW_COUNT)
     if s.y > s.lowest:
         s.lowest, s.moves = s.y, 0
-    return s.grounded != 0 and locks_now(s, r, index, soft, due > 0 and not fallen)
+    stopped = due > fallen and (added or not fallen)  # two timers make two attempts to fall
+    return s.grounded != 0 and locks_now(s, r, index, soft, stopped)
 
 
 @inner
@@ -185,6 +200,10 @@ def read_buttons(s: State, r: Rules, keys: int, pressed: int, in_control: bool) 
         if r.soft_drop_das:
             left = max(s.down_wait - 1, 0) if keys & DOWN else 0
             s.down_wait = r.das_delay if pressed & DOWN else left
+        if r.release_ends_soft_drop and (pressed & DOWN or s.buttons & ~keys):
+            s.down_latch = 0 if pressed & DOWN else 1
+        if r.level_key and pressed & DOWN:
+            set_level(s, r, s.level + 1)
         if r.preview_switch and pressed & SELECT:
             s.preview ^= 1
             s.previewed |= s.preview
@@ -194,7 +213,8 @@ def read_buttons(s: State, r: Rules, keys: int, pressed: int, in_control: bool) 
 @inner
 def settle(s: State, r: Rules, log: Log, locking: bool) -> int:
     """Lock the piece if there is one, then clear and score. Returns what that brings about."""
-    spin, shaken = NO_SPIN, False
+    spin, shaken, level = NO_SPIN, False, s.level
+    count_wave(s, locking)
     if locking:
         land(s)
         s.shown = 0
@@ -206,7 +226,7 @@ def settle(s: State, r: Rules, log: Log, locking: bool) -> int:
         score_drop(s, r, log, squares.floor_of(r) - top_row(s, r) + s.hard_rows)
 
     full, gold, silver = field.full_rows(s, r), 0, 0
-    perfect = flashed = False
+    perfect = flashed = risen = False
     if rarely(full):
         flashed = r.stages == StageRule.FLASHING_CELLS and field.flashes(s)
         if r.linked:
@@ -217,9 +237,13 @@ def settle(s: State, r: Rules, log: Log, locking: bool) -> int:
         s.meter_began += r.clear_delay  # the garbage meter stands still meanwhile
     elif r.rising_garbage and s.frame + 1 - s.meter_began >= r.rise_frames[at(level_index(s, r))]:
         field.raise_row(s, r)
-        s.meter_began = s.frame + 1
+        s.meter_began, risen = s.frame + 1, True
     outcome = score_clear(s, r, log, full, spin, gold, silver, perfect)
     begin_wait(s, r, full != 0)
+    if risen:
+        s.wait = min(s.wait + r.rise_delay, MAX_DELAY)
+    if rarely(r.level_empties_field) and s.level != level:
+        lay_field(s, r)
     if flashed and not field.flashes(s):
         pay_stage(s, r, log, bonus_left(s, r), s.frame + 1 - s.stage_began < r.best_time)
         return outcome if outcome else STAGE_WON
@@ -235,7 +259,12 @@ def step(s: State, r: Rules, keys: int, log: Log) -> None:
     outcome, in_control, wave = NOTHING, True, False
     if not s.active or rarely(pressed & r.hold_button):
         outcome, in_control, wave = between_pieces(s, r, pressed)
+    limited = rarely(r.keys_a_row) and in_control
+    if limited and pressed:
+        pressed = pressed & -pressed if takes_key(s, r) else 0  # of several, the lowest bit
     shifting = read_buttons(s, r, keys, pressed, in_control)
+    if limited and shifting and not (pressed & (LEFT | RIGHT) or takes_key(s, r)):
+        shifting = NO_SHIFT
     locking = in_control and control(s, r, keys, pressed, shifting, log)
     if rarely(locking or wave):
         outcome = settle(s, r, log, locking)

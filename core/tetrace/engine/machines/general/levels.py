@@ -54,7 +54,9 @@ def count_lines(s: State, r: Rules, rows: int, value: int) -> int:
     lines = min(before + credit, r.last_line)
     s.lines, s.progress = lines, min(wide(s.progress) + credit, MAX_LINES)
     if r.levels == LevelRule.TOTAL:
-        level = max(level, level_by_total(r, lines))
+        if r.level_past_cap:
+            s.uncounted = min(s.uncounted + before + credit - lines, MAX_LINES)
+        level = max(level, level_by_total(r, lines + s.uncounted))
     elif (
         r.levels == LevelRule.TOTAL_BCD
     ):  # the tens are read as two hex digits, so 100 lines are worth 16

@@ -73,9 +73,11 @@ def turn(s: State, r: Rules) -> bool:
     kicks = at((s.piece * TURNS + s.turn) * 2 + (1 if s.turning < 0 else 0))
     if r.held_turn != HeldTurn.RETRIES:
         s.turning = 0
+    closed = r.corner_ceiling != 0 and (s.rows[at(r.hidden_rows)] & 1) != 0
+    highest = r.min_y[at(s.piece * TURNS + target)] + r.hidden_rows  # within the visible rows
     for test in range(r.kick_tests):
         x, y = wide(s.x) + r.kick_x[kicks, test], wide(s.y) + r.kick_y[kicks, test]
-        if fits(s, r, target, x, y):
+        if fits(s, r, target, x, y) and not (closed and y < highest):
             s.turn, s.x, s.y = target, x, y
             s.turning, s.kick = 0, test + 1
             count_move(s, r, test > 0)

@@ -48,6 +48,7 @@ _LEFT_HANDED = _shapes(
     O="/.##/.##",
     I="//#### .#/.#/.#/.#",
 )
+_N_BLOX = _shapes(S="/.##/##. .#./.##/..#", Z="/##./.## ..#/.##/.#.", I="/#### .#/.#/.#/.#")
 _ONE_FLAT_SIDE = {letter: [srs.SHAPES[letter][turn] for turn in (2, 1, 2, 3)] for letter in "ISZ"}
 
 SHAPES: dict[Rotation, Shapes] = {
@@ -58,6 +59,7 @@ SHAPES: dict[Rotation, Shapes] = {
     Rotation.NINTENDO_RIGHT: {**_ORIGINAL, **_shapes(I="//#### ..#/..#/..#/..#")},
     Rotation.NINTENDO_LEFT: _LEFT_HANDED,
     Rotation.DTET: {**_SEGA, **_ONE_FLAT_SIDE},
+    Rotation.N_BLOX: {**_LEFT_HANDED, **_N_BLOX},
 }
 
 # Clockwise, after the plain turn; anticlockwise mirrors them. Offsets are right and down.

@@ -58,7 +58,14 @@ DELAY, PAUSE = Number(1, MAX_DELAY), Number(0, MAX_DELAY)
 FRAMES, LINES = Number(0, MAX_FRAMES), Number(1, 9999)
 ROW_POINTS = Number(0, 9999)
 
-FACTS = {"frame_order": Rule(TIMING, None, "Hold; hard drop; turn; shift; gravity; lock")}
+FACTS = {
+    "frame_order": Rule(TIMING, None, "Hold; hard drop; turn; shift; gravity; lock"),
+    # A variant grades these only where a source speaks of them.
+    "top_out": Rule(TIMING, None, "A new piece that overlaps the stack tops out", True),
+    "turn_at_spawn": Rule(TIMING, None, "A turn held as a piece appears does nothing", True),
+    "top_speed": Rule(TIMING, None, "The last value of gravity", True),
+    "shown_levels": Rule(DISPLAY, None, "How the game's own screen numbers its levels", True),
+}
 
 
 def _rules_of(axis: str) -> Any:
@@ -72,8 +79,8 @@ def _rules_of(axis: str) -> Any:
 timing, random, scoring, display, option = map(
     _rules_of, (TIMING, RANDOMIZER, SCORING, DISPLAY, OPTION)
 )
-_SOFT = ("speed", "factor")
-_GARBAGE = ("height-then-level", "level-then-height")
+_SOFT = ("speed", "factor", "added")
+_GARBAGE = ("one", "height-then-level", "level-then-height")
 _FLASH = "flashing-cells"
 
 
@@ -86,6 +93,19 @@ class Field(Protocol):
     spawn: Annotated[int, timing(OneOf(Spawn), "Where a new piece appears")]
     lock_out: Annotated[
         int, timing(OneOf(LockOut), "Where a lock tops out", "never", ceiling=False)
+    ]
+    overlap_after_clear: Annotated[
+        int, timing(FLAG, "After a clear, a new piece may overlap the stack", False)
+    ]
+    corner_ceiling: Annotated[
+        int,
+        timing(
+            FLAG,
+            "Cells above the field are lost, and count as full while the top left one is",
+            False,
+            ceiling=False,
+            spawn=("top-row", "second-row"),
+        ),
     ]
     hold: Annotated[int, timing(FLAG, "Select holds a piece", False)]
     preview_switch: Annotated[int, timing(FLAG, "Select hides and shows the preview", False)]
@@ -116,7 +136,9 @@ class Falling(Protocol):
     soft_drop_speed: Annotated[
         Ints,
         timing(
-            ByLevel(Speed()), "The soft drop's speed, unless gravity is faster", soft_drop="speed"
+            ByLevel(Speed()),
+            "The soft drop's speed, unless gravity is faster",
+            soft_drop=("speed", "added"),
         ),
     ]
     soft_drop_factor: Annotated[
@@ -128,7 +150,22 @@ class Falling(Protocol):
     soft_drop_das: Annotated[
         int, timing(FLAG, "Down moves one row, then waits for das_delay", False, soft_drop=_SOFT)
     ]
+    release_ends_soft_drop: Annotated[
+        int, timing(FLAG, "Letting any button go ends the soft drop", False, soft_drop=_SOFT)
+    ]
     locking: Annotated[int, timing(OneOf(Locking), "What locks a piece that has landed")]
+    gravity_runs_on: Annotated[
+        int, timing(FLAG, "Only a clear restarts gravity's timer", False, locking="failed-fall")
+    ]
+    keys_a_row: Annotated[
+        int,
+        timing(
+            Number(0, 16),
+            "Equal parts of a row's time, each of which takes one keystroke; 0 is no limit",
+            0,
+            locking="failed-fall",
+        ),
+    ]
     lock_delay: Annotated[
         Ints, timing(ByLevel(DELAY), "Frames on the ground, the landing included", locking="delay")
     ]
@@ -168,8 +205,20 @@ class Dealing(Protocol):
     draw_range: Annotated[
         int, random(Number(7, 1 << 16), "A piece is a draw modulo this, then 7", randomizer="sega")
     ]
+    i_from_draw: Annotated[
+        int,
+        random(
+            Number(0, 1 << 16),
+            "From this draw up, an S or Z is an I; 0 is never",
+            0,
+            randomizer="sega",
+        ),
+    ]
     sequence_length: Annotated[
-        int, random(Number(1, 10**9), "Pieces before the sequence repeats", randomizer="sega")
+        int,
+        random(
+            Number(0, 10**9), "Pieces before the sequence repeats; 0 is never", randomizer="sega"
+        ),
     ]
 
 
@@ -198,6 +247,15 @@ class Levels(Protocol):
     ]
     level_lag: Annotated[
         int, scoring(Number(0, 9999), "Lines by which each level comes late", 0, levels="total")
+    ]
+    level_past_cap: Annotated[
+        int, scoring(FLAG, "Lines beyond lines_cap still raise the level", False, levels="total")
+    ]
+    level_key: Annotated[
+        int, scoring(FLAG, "Down raises the level", False, levels="total", soft_drop="none")
+    ]
+    level_empties_field: Annotated[
+        int, timing(FLAG, "Each level begins with an empty field", False, levels="goal")
     ]
     level_frames: Annotated[
         Ints,
@@ -242,6 +300,10 @@ class Stages(Protocol):
             stages=_FLASH,
         ),
     ]
+    stage_restarts_pieces: Annotated[
+        int,
+        random(FLAG, "Every stage deals the same pieces", False, stages=_FLASH, randomizer="sega"),
+    ]
     stage: Annotated[int, option(Number(1, MAX_STAGES), "The stage to begin on", 1, stages=_FLASH)]
     flashing_rows: Annotated[
         Ints,
@@ -260,6 +322,9 @@ class Stages(Protocol):
         timing(
             ByLevel(Number(1, MAX_FRAMES)), "Frames until a row is due to rise", rising_garbage=True
         ),
+    ]
+    rise_delay: Annotated[
+        int, timing(PAUSE, "Frames that a rising row adds", 0, rising_garbage=True)
     ]
     rise_holes: Annotated[
         Ints, random(Holes(), "The empty columns of each rising row", rising_garbage=True)
@@ -328,6 +393,15 @@ class Clears(Protocol):
         int, scoring(FLAG, "A T-spin clear shakes blocks loose", False, squares=True, spins=True)
     ]
     cascade: Annotated[int, scoring(FLAG, "Fragments fall after a clear", False, squares=False)]
+    wave_points: Annotated[
+        int,
+        scoring(
+            ROW_POINTS,
+            "Points for each earlier wave of a cascade, and each row beyond four",
+            0,
+            cascade=True,
+        ),
+    ]
     deferred: Annotated[int, scoring(OneOf(Deferral), "How long points wait in the bank", "never")]
     score_cap: Annotated[int, scoring(Number(0, MAX_SCORE), "The highest score; 0 is no cap", 0)]
 
@@ -366,6 +440,7 @@ class Drops(Protocol):
         int, scoring(ROW_POINTS, "Points for a hard-dropped row", 0, hard_drop=True)
     ]
     fall_row_points: Annotated[int, scoring(ROW_POINTS, "Points for a row fallen by gravity", 0)]
+    lock_points: Annotated[int, scoring(ROW_POINTS, "Points for each piece that locks", 0)]
     drops_multiplied: Annotated[
         int, scoring(FLAG, "Drop points are multiplied too", False, multiplier=("level", "table"))
     ]

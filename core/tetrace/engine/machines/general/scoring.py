@@ -8,11 +8,12 @@ from tetrace.engine.machines.general.choices import (
 )
 from tetrace.engine.machines.general.levels import clear_kind, count_lines, level_index
 from tetrace.engine.machines.general.rules import Rules
-from tetrace.engine.machines.general.state import State
-from tetrace.engine.parts.clears import combo_value, earn, pay_clear
+from tetrace.engine.machines.general.state import MAX_WAVES, State
+from tetrace.engine.parts.clears import TETRIS, combo_value, earn, pay_clear
 from tetrace.engine.parts.ledger import Log, count_clear, pay, pay_from_bank, reason
 
 HOT_LINES = reason("hot lines x {a}")
+WAVE = reason("wave {a} of a cascade x {b}")
 SQUARES = reason("{a:row} of gold squares and {b} of silver")
 AFTER_CLEAR = reason("paid at level {a}, the level after the clear", quirk="level-after-clear")
 MULTIPLIER_CAP = reason("the multiplier stops at {a}", quirk="multiplier-cap")
@@ -28,6 +29,8 @@ def multiplier_of(s: State, r: Rules) -> int:
     """The present level's multiplier, before its cap."""
     if r.multiplier == Multiplier.LEVEL:
         return wide(s.level) - r.first_level + 1
+    if r.multiplier == Multiplier.LEVEL_AND_HEIGHT:
+        return wide(s.level) - r.first_level + 1 + s.height
     return wide(r.multipliers[at(level_index(s, r))]) if r.multiplier == Multiplier.TABLE else 1
 
 
@@ -45,6 +48,12 @@ def pay_bank(s: State, r: Rules, log: Log) -> None:
     if combo:
         # quirk: deferred-combo
         pay(s, log, COMBO_BONUS, waiting * max(s.run - 1, 0) // 2)
+
+
+@inner
+def count_wave(s: State, locking: bool) -> None:
+    """A piece's own clear is the first wave, and each clear by what then falls is the next."""
+    s.waves = 0 if locking else min(s.waves + 1, MAX_WAVES)
 
 
 @inner
@@ -69,6 +78,10 @@ def score_clear(
 
     deferred, multiplier = r.deferred != 0, multiplier_of(s, r)
     value = pay_clear(s, r, log, rows, spin, multiplier, deferred)
+    if rows and r.wave_points:
+        bonus = wide(r.wave_points) * (s.waves + max(rows - TETRIS, 0))
+        earn(s, log, deferred, WAVE, bonus * multiplier, s.waves + 1, multiplier)
+        value += bonus
     metal = silver * wide(r.square_points[0]) + gold * wide(r.square_points[1])
     earn(s, log, deferred, HOT_LINES, hot * multiplier, multiplier, 0)
     earn(s, log, deferred, SQUARES, metal * multiplier, gold, silver)

@@ -6,6 +6,7 @@ from tetrace.engine.machines.general.choices import (
 )
 from tetrace.engine.machines.general.field import spread
 from tetrace.engine.machines.general.levels import set_level
+from tetrace.engine.machines.general.randomizers import restart_sequence
 from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.scoring import pay_bank
 from tetrace.engine.machines.general.state import (
@@ -78,10 +79,12 @@ def next_stage(s: State, r: Rules) -> bool:
             level += 1
         else:
             level, height = wide(r.first_level), height + 1
-    elif s.stage >= r.stage_count:
+    elif r.stages == StageRule.ONE or s.stage >= r.stage_count:
         return False
     else:
         s.stage += 1
+        if r.stage_restarts_pieces:
+            restart_sequence(s, r)
         if s.frame < r.relief_frames:
             level = min(level - 1, r.relief_level)
     if level > r.highest_level or height == HEIGHTS:

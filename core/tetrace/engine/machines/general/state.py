@@ -16,6 +16,8 @@ HEIGHTS = 6  # of garbage
 MAX_STAGES = 9999
 MAX_DELAY = 9999
 MAX_ROW_COUNT = 1 << 20  # where the counts of one piece's rows stop
+MAX_WAVES = 99
+DX_REPEATS = 5  # repeats in a row, on the last of which Tetris DX rolls again
 NEVER = LONG
 
 PHASES = ("falling", "clear", "entry", "over")
@@ -43,9 +45,10 @@ class State(clears.State, squares.State, Protocol):
 
     rng: Annotated[int, rng.STATE]
     origin: Annotated[int, rng.STATE]  # where a sequence that repeats began
-    drawn: Annotated[int, Int(0)]  # pieces since then
+    drawn: Annotated[int, Int(0)]  # pieces since then; in Tetris DX, modulo 7
     last_drawn: Annotated[int, Int(0, NO_PIECE)]
     repeated: Annotated[int, FLAG]  # the last two were the same
+    replaced: Annotated[int, Int(0, DX_REPEATS - 1, default=0)]  # repeats of `last_drawn` in a row
     weights: Annotated[Ints, Int(0, 127, (len(PIECES),), bits=8)]  # such as what a bag has left
 
     heading: Annotated[int, BYTE]  # Left or Right, whichever is obeyed; 0 for neither
@@ -55,6 +58,9 @@ class State(clears.State, squares.State, Protocol):
     kick: Annotated[int, BYTE]  # 1 + the test that the last move passed, if it was a turn
 
     fall: Annotated[int, Int(0, LONG // 2)]  # the part of a row so far, in the level's units
+    pushed: Annotated[int, Int(0, LONG // 2, default=0)]  # the same, of a soft drop that is added
+    # 1 + the last part of this row's time in which a keystroke acted: see `keys_a_row`.
+    key_part: Annotated[int, Int(0, 255, default=0)]
     hang: Annotated[int, DELAY]  # frames until gravity acts
     down_latch: Annotated[int, FLAG]  # Down must be pressed afresh
     down_wait: Annotated[int, DELAY]  # frames until a held Down repeats
@@ -68,6 +74,8 @@ class State(clears.State, squares.State, Protocol):
     hard_rows: Annotated[int, ROW_COUNT]
 
     progress: Annotated[int, Int(0)]  # lines counted since the level rose
+    uncounted: Annotated[int, Int(0, default=0)]  # lines beyond the cap, if they raise the level
+    waves: Annotated[int, Int(0, MAX_WAVES, default=0)]  # of this piece's cascade, before this one
     level_due: Annotated[int, COUNT]  # the frames played when the level's timer ends
     deadline: Annotated[int, COUNT]  # the game's last frame
     lives: Annotated[int, BYTE]

@@ -10,7 +10,7 @@ from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.general.rules import Rules
 from tetrace.engine.machines.general.state import FALLING, OVER, PHASES, State
 from tetrace.engine.parts import squares
-from tetrace.engine.parts.board import fits
+from tetrace.engine.parts.board import fits, top_row
 from tetrace.errors import TetraceError, require_int
 
 _NUMBERS = (
@@ -47,7 +47,8 @@ def check(s: Any, r: Rules) -> None:
         raise TetraceError("rows has cells outside the field")
     if (s.phase == OVER) != s.over or (s.active and s.phase != FALLING):
         raise TetraceError("phase, active and over disagree")
-    if s.active and not fits(s, r, s.turn, s.x, s.y):
+    overlaps = r.overlap_after_clear and s.run and top_row(s, r) >= 0
+    if s.active and not overlaps and not fits(s, r, s.turn, s.x, s.y):
         raise TetraceError("the piece in play does not fit where it is")
     if r.linked and not _blocks_match(s, r):
         raise TetraceError("rows and blocks disagree")

@@ -7,6 +7,7 @@ from tetrace.engine.machines.general.choices import (
     LineCount,
     SoftPoints,
 )
+from tetrace.engine.machines.general.kinds import LEVELS
 from tetrace.engine.machines.general.rules import Rules
 
 
@@ -43,6 +44,11 @@ def scoring(r: Rules) -> Scoring:
     }
     loopholes = [Loophole(text, gain=NO_LIMIT) for text, applies in gains.items() if applies]
     loopholes += [Loophole(text, NO_LIMIT, NO_LIMIT) for text, applies in either.items() if applies]
+    if r.level_key:
+        most = max(int(r.piece_level_points[level]) for level in range(LEVELS))
+        loopholes += [
+            Loophole("the key that raises the level", 0, NO_LIMIT if r.multiplier else 0, most)
+        ]
     return Scoring(("back_to_back",), tuple(loopholes))
 
 
