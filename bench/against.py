@@ -2,8 +2,8 @@
 
 Each version has a process of its own, and they take turns. A pass plays every movie once, since
 a processor's branch predictor can learn one movie that is played over and over. The figures are
-frames a CPU-second, of the best pass, and the final states must be equal. By default the commit is
-the first release, and the movies are the NES recordings in golden/recorded.
+frames a CPU-second, of each movie's best pass, and the final states must be equal. By default the
+commit is the first release, and the movies are the whole NES games in golden/recorded.
 """
 
 import io
@@ -17,6 +17,8 @@ import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "b64b451"
@@ -35,11 +37,12 @@ def serve(paths: list[str]) -> None:
         starts.append(tetrace.replay(replace(movie, buttons=movie.buttons[:0]), extra=0))
     for request in sys.stdin:
         games = [start.copy() for start in starts]
-        began = time.process_time()
+        costs = []
         for game, buttons in zip(games, inputs, strict=True):
+            began = time.process_time()
             game.run(buttons)
-        rate = sum(map(len, inputs)) / (time.process_time() - began)
-        print(json.dumps(list(map(state_of, games)) if "states" in request else rate), flush=True)
+            costs.append((time.process_time() - began, len(buttons)))
+        print(json.dumps(list(map(state_of, games)) if "states" in request else costs), flush=True)
 
 
 def state_of(game: Any) -> Any:
@@ -62,7 +65,7 @@ class Version:
         )
 
     def ask(self, request: str) -> Any:
-        """A pass's "rate", or its final "states"."""
+        """A pass's "costs", as seconds and frames for each movie; or its final "states"."""
         assert self._process.stdin and self._process.stdout
         print(request, file=self._process.stdin, flush=True)
         return json.loads(self._process.stdout.readline())
@@ -81,14 +84,14 @@ def checkout(commit: str) -> Path:
 
 def main(commit: str = RELEASE, *movies: str) -> None:
     """Print both rates, and their ratio."""
-    recordings = sorted(ROOT.glob("golden/recorded/nes-ntsc/*.csv.xz"))
+    recordings = sorted(ROOT.glob("golden/recorded/nes-ntsc/ntsc-[ab][0-9-]*.csv.xz"))
     paths = list(movies) or list(map(str, recordings))
     versions = Version(checkout(commit), paths), Version(ROOT, paths)
     for path, then, now in zip(paths, *(each.ask("states") for each in versions), strict=True):
         if unequal := [name for name in then if then[name] != now[name]]:
             sys.exit(f"{path}: the final states differ in {', '.join(unequal)}")
-    passes = [[each.ask("rate") for each in versions] for _ in range(PASSES)]
-    before, after = map(max, zip(*passes, strict=True))
+    costs = np.array([[each.ask("costs") for each in versions] for _ in range(PASSES)])
+    before, after = (frames / seconds for seconds, frames in costs.min(axis=0).sum(axis=1))
     print(f"{len(paths)} movies, with equal final states")
     print(f"{commit:<12} {before / 1e6:6.0f} M frames/s")
     print(f"{'this tree':<12} {after / 1e6:6.0f} M frames/s  {after / before:5.2f}x")
