@@ -1,8 +1,9 @@
-"""Fuzz one reader with atheris: `python tests/formats/fuzz.py READER -max_total_time=60`.
+"""Fuzz one reader with atheris: `python tests/formats/fuzz.py READER -max_total_time=300`.
 
 Anything but a result or a TetraceError is a fault. A movie that is read is also written again.
 """
 
+import importlib
 import io
 import sys
 import tempfile
@@ -13,10 +14,16 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["tetrace.formats", "zipfile"]):
+# numba cannot compile instrumented code, so the engine is imported between the two blocks.
+with atheris.instrument_imports(include=["tetrace"]):
+    from tetrace.engine.parts import buttons_text
+importlib.import_module("tetrace.tools.calculator.calculator")
+importlib.import_module("tetrace.engine.run.loops")
+with atheris.instrument_imports(include=["tetrace", "zipfile"]):
     from tetrace.errors import TetraceError
-    from tetrace.formats import fumen, ngf
+    from tetrace.formats import board, fumen
     from tetrace.formats.movies import read_movie, write_movie
+    from tetrace.tools.audit.audit import audit, captured_pieces
 
 
 def zipped(*names):
@@ -42,25 +49,67 @@ def code(path):
     fumen.decode(fumen.encode(fumen.decode(path.read_bytes().decode("latin-1"))))
 
 
-BK2 = zipped("Header.txt", "Input Log.txt", "Comments.txt")
+def capture(path):
+    audit(path)
+    captured_pieces(path)
+
+
+def typed_board(path):
+    board.parse_board(path.read_bytes().decode("latin-1"), 10, 20)
+
+
+def buttons(path):
+    text = path.read_bytes().decode("latin-1")
+    with suppress(TetraceError):
+        buttons_text.parse_frame(text)
+    buttons_text.parse_buttons(text)
+
+
+BK2 = zipped("Header.txt", "Input Log.txt", "Comments.txt", "SyncSettings.json")
 MMO = zipped("GameSettings.txt", "Input.txt", "MovieInfo.txt")
 FM2 = b"version 3\nromChecksum base64:Ww5XFVjIx5aTe5avRpVhxg==\npalFlag 0\nport1 1\nlength 2\n"
 TOP = b'# {"variant": "nes", "start": {"level": 1}, "set": {}, "authors": ["a"], "pieces": "IO"}\n'
-LOG = b"Platform NES\nPAL 0\nAuthor a~LogKey:#Power|Reset|#P1 Up|P1 A|\n|..|U.|\n~c"
+KEYS = (
+    b'# {"variant": "nes", "start": "power-on", "revision": 1, "rules": "0", "frames": 2, '
+    b'"commands": {"1": "reset"}, "timing": {}, "game_genie": "XNAOOK", "emulator": "BizHawk", '
+    b'"identity": {"platform": "NES", "sha1": "0"}, "sync": {"Platform": "NES", "Core": "a"}, '
+    b'"doubts": ["a"], "blank_lines": "idle", "level": 1}\n'
+)
+LOG = (
+    b"Platform NES\nPAL 0\nAuthor a\nCore QuickNes\nSHA1 77747840541BFC62A28A5957692A98C550BD6B2B"
+    b"~LogKey:#Power|Reset|#P1 Up|P1 A|\n|..|U.|\n|.r|..|\n"
+    b'~tetrace doubt: c~{"o":{"RegionOverride":0}}'
+)
+GAMBATTE = (
+    b"Platform GB\nCore Gambatte\nSHA1 74591CC9501AF93873F9A5D3EB12DA12C0723BBC\nemuVersion 1.9~"
+    + b"|....S....|\n" * 12
+    + b'~c~{"o":{"EnableBIOS":false,"ConsoleMode":2,"GBACGB":true,"FrameLength":0}}'
+)
+MESEN = (
+    b"MovieFormatVersion 2\nnes.region Ntsc\nSHA1 77747840541BFC62A28A5957692A98C550BD6B2B"
+    b"~|..|U.......\n|R.|........\n~Author a"
+)
+CAPTURES = [(bytes([v << 5]) + bytes(69 + v)) * 2 for v in (1, 2, 3)] + [
+    (bytes([0x90 + kind]) + bytes(size - 1)) * 2 for kind, size in enumerate((64, 74, 65))
+]
 READERS = {  # what to call, how to pack the bytes, and bytes to start from
     "fm2": (movie, bytes, [FM2 + b"|0|R......A|........||\n" * 2, FM2 + b"binary 1\n|" + bytes(6)]),
-    "bk2": (movie, BK2, [LOG]),
-    "mmo": (movie, MMO, [b"MovieFormatVersion 2\nnes.region Pal~|..|U.......\n~Author a"]),
+    "bk2": (movie, BK2, [LOG, GAMBATTE]),
+    "mmo": (movie, MMO, [MESEN]),
     "zip": (movie, bytes, [BK2(LOG)]),
     "vbm": (movie, bytes, [b"VBM\x1a\1" + bytes(16) + b"\1" + bytes(39) + b"\1" + bytes(200)]),
-    "trace": (movie, bytes, [TOP + b'frame,buttons,x\n0,LA,1\n1,"",2\n']),
-    "typed": (movie, bytes, [TOP + b"L*3 . (A d)x2 # c\n"]),
-    "ngf": (ngf.read_ngf, bytes, [(bytes([v << 5]) + bytes(69 + v)) * 2 for v in (1, 2, 3)]),
+    "trace": (movie, bytes, [top + b'frame,buttons,x\n0,LA,1\n1,"",2\n' for top in (TOP, KEYS)]),
+    "typed": (movie, bytes, [TOP + b"L*3 . (A d)x2 # c\n", KEYS + b"|..|....S...|\n\nL"]),
+    "buttons": (buttons, bytes, [b"(left+a .)*3", b"|0|R......A|||"]),
+    "board": (typed_board, bytes, [b"####..####/#########.*4", b"01" * 100, b"v115@vhAAgH"]),
+    "ngf": (capture, bytes, CAPTURES),
     "fumen": (code, bytes, [b"v115@vhCWSYVAFLDmClcJSAVDEHBEooRBKoAVB6AAAAUoBT?pB"]),
 }
 
 
 def main():
+    if len(sys.argv) < 2 or sys.argv[1] not in READERS:
+        sys.exit(f"name one of the readers: {' '.join(READERS)}")
     read, pack, seeds = READERS[sys.argv.pop(1)]
     warnings.simplefilter("ignore")
     folder = Path(tempfile.mkdtemp())

@@ -18,6 +18,7 @@ from tetrace.formats.movie import Movie
 from tetrace.formats.movies import read_movie, write_movie
 
 FM2 = "version 3\nromChecksum base64:Ww5XFVjIx5aTe5avRpVhxg==\n"
+BPS = "version 3\nromChecksum 0x127f9833ba881aa52a51c08409effa95\n"
 NES_SHA1 = "FD9079CB5E8479EB06D93C2AE5175BFCE871746A"
 BK2 = f"Platform NES\nSHA1 {NES_SHA1}\n"
 NES_KEY = "LogKey:#Power|Reset|#P1 Up|P1 Down|P1 Left|P1 Right|P1 Start|P1 Select|P1 B|P1 A|\n"
@@ -183,7 +184,7 @@ def test_an_mmo_names_its_author(read):
     [
         (FM2 + "savestate 0x00\n|0|........|||", "savestate"),
         (FM2 + "saveram 0x00\n|0|........|||", "saveram"),
-        (FM2 + "|0|........|||\n|65|........|||", "resets the console on row 1"),
+        (BPS + "|0|........|||\n|65|........|||", "resets the console on row 1"),
         (FM2 + "palFlag 1\n|0|........|||", "PAL timing"),
         ({"Header.txt": BK2 + "StartsFromSavestate True", "Input Log.txt": ""}, "savestate"),
         ({"Header.txt": BK2 + "Core SubNESHawk", "Input Log.txt": ""}, "SubNESHawk"),
@@ -240,7 +241,7 @@ def test_a_game_boy_movie_needs_its_first_frame_and_pieces(read, tmp_path):
 
 
 def test_a_bps_movie_is_known_by_its_checksum_and_needs_the_same(read):
-    text = "version 3\nromChecksum 0x127f9833ba881aa52a51c08409effa95\n" + "|0|........|||\n" * 9
+    text = BPS + "|0|........|||\n" * 9
     with pytest.raises(TetraceError, match="menus are not modelled"):
         tetrace.replay(read(text))
     game = tetrace.replay(read(text, first_frame=4, seed=2), extra=0)

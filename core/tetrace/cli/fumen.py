@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tetrace.cli import output
+from tetrace.cli import output, report
 from tetrace.cli.movie_options import MovieCommand, MovieFile, movie_options
 from tetrace.cli.options import Json, number
 from tetrace.errors import error_context
@@ -38,9 +38,10 @@ def fumen(
     with error_context(movie.source):
         next(playback.scenes(game, buttons, [frame]))  # plays up to that frame
         code = to_fumen(Game(game), comment)
-    for doubt in game.doubts():
-        output.warn(doubt)
     if as_json:
-        output.as_json({"variant": game.variant.id, "frame": frame, "fumen": code})
+        output.as_json(
+            {"variant": game.variant.id, "frame": frame, "fumen": code} | report.verdict_json(game)
+        )
     else:
         output.say(code)
+    report.warn_of_doubts(game)

@@ -43,7 +43,7 @@ def parse_board(board: Any, width: int, height: int) -> NDArray[np.bool_]:
 
 def _split(text: str, width: int) -> list[str]:
     """The rows of one text. Spaces part rows, but in a line as wide as the field they are cells."""
-    rows = []
+    rows: list[str] = []
     for line in re.split(r"[/,;\r\n]", text):
         rows += [line] if len(line) == width and line.strip() else line.split()
     return rows

@@ -206,7 +206,8 @@ def describe(movie: Movie, frames: int | None) -> dict[str, Any]:
     header |= {"start": movie.start} | ({} if frames is None else {"frames": frames})
     commands = sorted(movie.commands.items())
     optional = {
-        "set": movie.settings,
+        **{key: value for key, value in movie.settings.items() if key in _SWITCHES},
+        "set": {key: value for key, value in movie.settings.items() if key not in _SWITCHES},
         "commands": {str(first_row + index): command for index, command in commands},
         "timing": movie.timing,
         "authors": movie.authors,

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tetrace.errors import TetraceError, error_context
 from tetrace.files import PathLike, reading
 from tetrace.formats.source import unpacked
+from tetrace.text import decode
 
 PIECES = "TJZOSLI"
 NOT_READ = -1
@@ -31,6 +32,7 @@ _V4 = {
 _V4_MARK = 0b100000  # in the six bits of its version
 _MINIMAL, _CLASSIC, _DAS_TRAINER = _TYPES = range(3)
 _BOARD_BYTES = 50
+_OPENING_BYTES = 256  # enough to hold the zeros of a board's top rows
 _KEPT = ("game", "time", "score", "lines", "level")
 # The bits of each field before the board, by version and type.
 _LAYOUTS = {
@@ -58,13 +60,26 @@ class Capture:
     counts: Column  # the piece statistics, a column for each of PIECES
 
 
+def is_ngf(path: PathLike) -> bool:
+    """Whether a file begins as a capture does."""
+    with reading(path) as file, error_context(path):
+        head = unpacked(file).head
+    # Text, a zip, a vbm and a binary fm2 all begin with a byte that could be a version.
+    is_text = "\0" not in decode(head[:_OPENING_BYTES])
+    return (
+        _kind(head[0]) in _LAYOUTS
+        and not is_text
+        and not head.startswith((b"PK", b"VBM", b"version"))
+    )
+
+
 def read_ngf(path: PathLike) -> Capture:
     """The counters of an ngf file, packed with gzip or not."""
     with reading(path) as file, error_context(path):
         source = unpacked(file)
         if _kind(source.head[0]) not in _LAYOUTS:
             raise TetraceError("record 0: not an ngf capture of version 1 to 4")
-        if all(byte >= ord("\t") for byte in source.head[:256]):  # a board's top rows are zeros
+        if all(byte >= ord("\t") for byte in source.head[:_OPENING_BYTES]):
             raise TetraceError("this is text, not an ngf capture; for a movie use tetrace replay")
         return _decode(source.read(MAX_SIZE))
 
@@ -84,7 +99,8 @@ def _decode(data: bytes) -> Capture:
         for byte, layout in layouts.items()
         if layout
     }
-    starts, at = [], 0
+    starts: list[int] = []
+    at = 0
     while at < len(data):
         if data[at] not in sizes:
             raise TetraceError(

@@ -60,8 +60,9 @@ def recognise(movie: Movie, asked: bool) -> Movie:
         movie = doubted(
             movie, f"its checksum is that of {found.id}, but it is played under {rules.id}"
         )
-    elif not found and any(key in identity for key in _CHECKSUMS):
-        movie = doubted(movie, f"its checksum is not that of {rules.id}, which it is played under")
+    elif not found and (other := next(filter(None, map(identity.get, _CHECKSUMS)), None)):
+        doubt = f"its checksum is not that of {rules.id}, which it is played under"
+        movie = doubted(movie, f"{doubt}, but {quote(other)}")
     elif not found and platform:
         movie = doubted(movie, f"it has no checksum to show that it is of {rules.id}", aloud=False)
     region = identity.get("region", _region(rules))
@@ -81,7 +82,9 @@ def identity(movie: Movie) -> Mapping[str, str]:
         return movie.identity
     rules, found = variant_of(movie), _identify(movie.identity)
     program = rules.program
-    own = {key: movie.identity[key] for key in ("md5", "sha1") if key in movie.identity}
+    own: dict[str, str | None] = {
+        key: movie.identity[key] for key in ("md5", "sha1") if key in movie.identity
+    }
     # The last SHA-1 is that of the whole file, which is what BizHawk computes.
     usual = {"md5": program.get("md5"), "sha1": [None, *program.get("sha1", ())][-1]}
     if found:

@@ -84,10 +84,12 @@ def check_names(names: list[str]) -> None:
 
 
 def read_rows(
-    lines: list[str], numbers: Sequence[int], layout: Layout, may_be_cut_off: bool
+    lines: list[str], numbers: Sequence[int], layout: Layout, wanted: int, may_be_cut_off: bool
 ) -> list[list[str]]:
-    """Each line's cells, one for each of the layout's names."""
-    width = len(layout.names)
+    """Each line's cells, of which the first `wanted` can be relied on."""
+    width, delimiter = len(layout.names), itertools.repeat(layout.delimiter)
+    if wanted < width and _are_plain(lines, layout):  # playing a full trace needs two of 29 columns
+        return list(map(str.split, lines, delimiter, itertools.repeat(wanted)))
     rows: list[list[str]] = []
     try:  # the extra line shows whether the last one leaves a quotation mark open
         rows.extend(read_cells([*lines, ""], layout.delimiter))
@@ -108,6 +110,12 @@ def read_rows(
                 raise TetraceError(f"line {number}: cut off after {len(cells)} of {width} cells")
             cells += [""] * (width - len(cells))
     return rows
+
+
+def _are_plain(lines: list[str], layout: Layout) -> bool:
+    """Whether every line has all its cells, and none is quoted."""
+    counts = set(map(str.count, lines, itertools.repeat(layout.delimiter)))
+    return counts == {len(layout.names) - 1} and '"' not in "".join(lines)
 
 
 def whole_number(cell: str) -> int | None:

@@ -90,9 +90,11 @@ class Trace:
                         f"line {at}: a header among the rows: a file has one, at its top"
                     )
             lines = [lines[at - first] for at in chunk.lines]
-        rows = table.read_rows(lines, chunk.lines, self._layout, self._source.ends_in_mid_line)
-        for name in names:
-            cells = map(itemgetter(self._layout.names.index(name)), rows)
+        places = {name: self._layout.names.index(name) for name in names}
+        wanted, cut_off = max(places.values()) + 1, self._source.ends_in_mid_line
+        rows = table.read_rows(lines, chunk.lines, self._layout, wanted, cut_off)
+        for name, at in places.items():
+            cells = map(itemgetter(at), rows)
             chunk[name] = list(map(str.strip, cells, itertools.repeat(_PADDING)))
         return chunk
 

@@ -114,7 +114,7 @@ class Difference:
         buttons: The buttons of that frame and of the ten before it, by frame.
         buttons_frame: The first frame, up to that one, on which the buttons differ; or None.
         warnings: What limits how far the engine's side can be trusted up to there.
-        exact: Whether the engine is frame-exact up to there, on each side that it played.
+        exact: Whether the engine is frame-exact, on each side that it played.
     """
 
     names: Pair

@@ -119,7 +119,7 @@ def verify(trace: Movie | PathLike) -> Verdict:
         if not names or not rows:
             raise TetraceError("it has no states to compare, only frames and buttons")
     crash = _crash(movie)
-    buttons = movie.buttons[: rows.index(crash) if crash in rows else None]
+    buttons = movie.buttons[: None if crash is None else game.machine.frames_through(crash) - 1]
     agreed, fields = first_difference(
         [name for name in known if name in names],
         recorded_cells(movie.source, names),
