@@ -48,7 +48,7 @@ def read(archive: Archive) -> Movie:
         lines, rows = inputlog.split_log(source)
         keys = [line[len("LogKey:") :] for line in lines if line.lower().startswith("logkey:")]
         controls = _controls("".join(keys[:1]))
-        codes = inputlog.read_rows(source, rows, lambda row: _row(row, controls))
+        log = inputlog.read_rows(source, rows, lambda row: _row(row, controls))
     platform = header.get("platform", "").upper()
     digest = header.get("sha1", "")
     sync = {key: header.get(key.lower(), "") for key in _SYNC_KEYS}
@@ -56,7 +56,7 @@ def read(archive: Archive) -> Movie:
     return inputlog.emulator_movie(
         "bk2",
         f"{BIZHAWK} {sync['Core']}".strip(),
-        codes,
+        log,
         identity={
             "platform": "GB" if platform in _GAME_BOYS else platform,
             "title": header.get("gamename", ""),

@@ -44,19 +44,20 @@ def read(source: Source) -> Movie:
     """The movie in an fm2 or fm3 file."""
     if is_binary(source):
         data = source.stream.read(inputlog.MAX_HEADER + _MAX_BINARY)
-        log = _LOG.search(data, 0, inputlog.MAX_HEADER)
-        if not log:
+        bar = _LOG.search(data, 0, inputlog.MAX_HEADER)
+        if not bar:
             raise TetraceError("no input rows follow the header: the file is cut off or empty")
-        text = decode(data[: log.start()])
+        text = decode(data[: bar.start()])
         pairs = inputlog.pairs(re.split("[\r\n]", text, maxsplit=inputlog.MAX_HEADER_LINES))
         header = _checked(dict(pairs))
-        codes = _binary_log(memoryview(data)[log.end() :], header)
+        log = inputlog.Log(_binary_log(memoryview(data)[bar.end() :], header))
     else:
         lines, rows = inputlog.split_log(source)
         pairs = inputlog.pairs(lines)
         header = _checked(dict(pairs))
         has_pad = _ports(header)[0] == _PAD
-        codes = inputlog.read_rows(source, rows, lambda row: _row(row, has_pad), _length(header))
+        log = inputlog.read_rows(source, rows, lambda row: _row(row, has_pad), _length(header))
+    codes = log.codes
     if not len(codes) and _length(header) != 0:
         raise TetraceError("no input rows follow the header: the file is cut off or empty")
     if len(codes) < (_length(header) or 0):
@@ -68,7 +69,7 @@ def read(source: Source) -> Movie:
     return inputlog.emulator_movie(
         "fm2",
         NEW_PPU if inputlog.is_set(header, "NewPPU") else FCEUX,
-        codes,
+        log,
         identity={
             "platform": "NES",
             "title": header.get("romfilename", ""),

@@ -13,6 +13,7 @@ from tetrace import variants
 from tetrace.checks import require
 from tetrace.engine.contract.machine import POWER_ON
 from tetrace.errors import TetraceError, quote
+from tetrace.formats import emulators
 from tetrace.formats.header_line import FORMAT, Header
 from tetrace.formats.movie import (
     GIVE_START,
@@ -43,6 +44,7 @@ _DESCRIPTIVE = (
     *("final_statistics", "crash", "jitter", "finish", "first_overrun_frame", "overrun_frames"),
 )
 _OF_START = ("level", "seed", "score", "lines", "board")
+_OF_PLAY = ("variant", "start", "set", "pieces", "commands", "timing", "blank_lines")
 _MOST_KEYS_NAMED = 10
 
 
@@ -136,7 +138,12 @@ def _with_variant(header: Header, movie: Movie, wanted: variants.Variant | None)
     if named is None:
         return under(movie, wanted) if wanted else movie
     if wanted and not _is_same(named, wanted):
-        movie = under(replace(movie, identity={}), wanted)
+        kept = {
+            name: value
+            for name, value in movie.settings.items()
+            if name not in emulators.SETTINGS or name in wanted.machine.schema
+        }
+        movie = under(replace(movie, identity={}, settings=kept), wanted)
         return doubted(movie, f"made for {quote(named)}, but played under {wanted.id}")
     if wanted and is_earlier(wanted):
         return under(movie, wanted)  # asked for by its revision
@@ -188,7 +195,9 @@ def _hint(key: str, switches: list[str]) -> str | None:
         return "put it inside 'set'"
     if key in ("settings", "options", "switches"):
         return "the variant's switches go in 'set'"
-    near = difflib.get_close_matches(key[:60], [*_READ, *_SWITCHES, *_OF_START, *switches], 1, 0.75)
+    near = difflib.get_close_matches(
+        key[:60], [*_OF_PLAY, *_SWITCHES, *_OF_START, *switches], 1, 0.75
+    )
     return f"did you mean '{near[0]}'?" if near else None
 
 

@@ -10,14 +10,16 @@ import numpy as np
 
 from tetrace.errors import TetraceError, error_context, quote
 from tetrace.formats import table
-from tetrace.formats.movie import Movie, doubted
+from tetrace.formats.movie import warn
 
 FORMAT = 1
 _SAMPLE = 1000  # characters
 _OPENING = re.compile(r'[\s",;]*+(?:#\s*+)?\{')
 _CURLY_QUOTES = str.maketrans("\u201c\u201d\u201e", '"""')
 _BARE_WORD = re.compile(r"^(?!true|false|null)([A-Za-z_][\w-]*)(?=:|\]|$)")
-_KEY_IN_PROSE = re.compile(r"""\b(variant|start|level|seed)["']*\s*[:=]""", re.IGNORECASE)
+_KEY_IN_PROSE = re.compile(
+    r"""\b(?:variant["']*\s*[:=]|(?:level|seed)["']*\s*[:=]\s*\d|start["']+\s*:)""", re.IGNORECASE
+)
 
 Header = Mapping[str, Any]
 
@@ -27,13 +29,13 @@ def is_header(line: str) -> bool:
     return "{" in line and _OPENING.match(line) is not None
 
 
-def with_lookalikes(movie: Movie, notes: Iterable[tuple[int, str]]) -> Movie:
-    """A movie with no header, doubted if one of its numbered `notes` tries to be one."""
+def warn_of_lookalike(source: str, notes: Iterable[tuple[int, str]]) -> None:
+    """For a file with no header: warn if one of its numbered `notes` tries to be one."""
     for number, line in notes:
         if _KEY_IN_PROSE.search(line[:_SAMPLE]):
             example = '# {"variant": "nes", "start": {"level": 18}}'
-            return doubted(movie, f"line {number} has no effect: a header is like {example}")
-    return movie
+            warn(source, f"line {number} has no effect: a header is like {example}")
+            return
 
 
 def parse(lines: Iterable[tuple[int, str]]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ A row is decoded to a code: the first pad's byte, with the flags below above it.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,8 @@ from tetrace.formats.source import Lines, Source
 from tetrace.text import Memo
 
 RESET, POWER, OTHER_PAD, NO_FRAME = 0x100, 0x200, 0x400, 0x800
+_STRAY = 0x1000  # a line among the rows that was surely not meant to be skipped
+_ROW_OR_HEADER = re.compile(r"(?!comment|subtitle|#).{0,16}\|[^|]{8,9}(?:\||$)|version 3")
 MAX_COMMANDS = 100_000
 MAX_HEADER_LINES = 100_000
 MAX_HEADER = 16 << 20
@@ -65,27 +68,43 @@ def is_set(header: Mapping[str, str], key: str) -> bool:
     return value in ("1", "true")
 
 
+class Log(NamedTuple):
+    """A log's rows, and the doubts that its other lines raise."""
+
+    codes: Codes
+    doubts: tuple[str, ...] = ()
+
+
 def read_rows(
-    source: Source,
-    lists: Lines,
-    decode: Callable[[str], int],
-    length: int | None = None,
-) -> Codes:
-    """The code of every row, or of the first `length`: what follows those is not input."""
-    memo = Memo(lambda line: decode(row) if (row := line.lstrip())[:1] == "|" else NO_FRAME)
-    parts, frames = [np.zeros(0, np.uint16)], 0
+    source: Source, lists: Lines, decode: Callable[[str], int], length: int | None = None
+) -> Log:
+    """Every row, or the first `length`: what follows those is not input."""
+
+    def code(line: str) -> int:
+        if (row := line.lstrip())[:1] == "|":
+            return decode(row)
+        return NO_FRAME | (_STRAY if _ROW_OR_HEADER.match(row) else 0)
+
+    memo, parts, frames = Memo(code), [np.zeros(0, np.uint16)], 0
+    doubts: list[str] = []
     for number, lines in lists:
         if length is not None and frames + len(lines) > length:
             rows = [i for i, line in enumerate(lines) if line.lstrip().startswith("|")]
-            lines = lines[: rows[length - frames]] if frames + len(rows) > length else lines
+            if frames + len(rows) > length:
+                end = rows[length - frames]
+                if _ROW_OR_HEADER.match(lines[end]):
+                    doubts.append(f"its rows go on past its length of {length:,}, and are left out")
+                lines = lines[:end]
         codes = np.array(memo.each(lines, range(number, number + len(lines))), np.uint16)
-        parts.append(codes[codes != NO_FRAME])
+        if not doubts and len(strays := np.flatnonzero(codes & _STRAY)):
+            doubts.append(f"line {number + strays[0]} is skipped: a row must begin with |")
+        parts.append(codes[(codes & NO_FRAME) == 0])
         source.skip(len(codes) - len(parts[-1]))
         frames += len(parts[-1])
         check_length(frames)
         if frames == length:
             break
-    return np.concatenate(parts)
+    return Log(np.concatenate(parts), tuple(doubts))
 
 
 def pad_keys(column: str, bits: Sequence[int], released: str = ".") -> int:
@@ -102,7 +121,7 @@ def checksum(text: str, digits: int) -> str:
 def emulator_movie(
     format: str,
     emulator: str,
-    codes: Codes,
+    log: Log,
     *,
     identity: Mapping[str, str],
     authors: Iterable[str],
@@ -113,6 +132,7 @@ def emulator_movie(
     doubts: Iterable[str] = (),
 ) -> Movie:
     """The movie of an emulator's rows, with its game not yet looked up."""
+    codes = log.codes
     check_length(len(codes))
     rows = np.flatnonzero(codes[1:] & (RESET | POWER)) + 1  # one on row 0 belongs to the boot
     if len(rows) > MAX_COMMANDS:
@@ -138,7 +158,7 @@ def emulator_movie(
         commands={row: "power" if codes[row] & POWER else "reset" for row in rows.tolist()},
         emulator=emulator,
         sync={key: value for key, value in (sync or {}).items() if value},
-        doubts=(*noted(_DOUBT), *doubts),
+        doubts=(*noted(_DOUBT), *log.doubts, *doubts),
     )
 
 

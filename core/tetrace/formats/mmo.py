@@ -23,7 +23,7 @@ def read(archive: Archive) -> Movie:
     """The movie in an mmo file. Its format is "mmo" from Mesen 0.9 and "mmo2" from Mesen 2."""
     settings = dict(inputlog.pairs(archive.lines(SETTINGS)))
     with archive.open(LOG) as source:
-        codes = inputlog.read_rows(source, source.lines(), _row)
+        log = inputlog.read_rows(source, source.lines(), _row)
     info = [line.strip() for line in archive.lines("MovieInfo.txt")]
     credits = itertools.takewhile(lambda line: line != "Description", info)
     console = settings.get("emu.consoletype", settings.get("consoletype", "NES")).upper()
@@ -33,7 +33,7 @@ def read(archive: Archive) -> Movie:
     return inputlog.emulator_movie(
         "mmo" if is_early else "mmo2",
         MESEN_1 if is_early else MESEN_2,
-        codes,
+        log,
         identity={
             "platform": platform,
             "title": settings.get("gamefile", ""),

@@ -133,7 +133,7 @@ def read(source: Source, name: str) -> tuple[Movie, Header]:
     if (stated := trace.header.get("frames", len(keys))) != len(keys):
         movie = doubted(movie, f"the header says {quote(stated)} frames, but {len(keys)} follow")
     if not trace.header:
-        movie = header_line.with_lookalikes(movie, trace.notes)
+        header_line.warn_of_lookalike(name, trace.notes)
     return movie, {**trace.header, header.FIRST_ROW: trace.first_frame}
 
 

@@ -57,9 +57,7 @@ def read(source: Source, name: str, blank_lines: str | None) -> tuple[Movie, Hea
         )
     if not headers:
         notes = enumerate(lines[:_MOST_NOTES], 1)
-        movie = header_line.with_lookalikes(
-            movie, ((at, line) for at, line in notes if "#" in line)
-        )
+        header_line.warn_of_lookalike(name, ((at, line) for at, line in notes if "#" in line))
     return movie, header
 
 

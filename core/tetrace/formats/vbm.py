@@ -51,7 +51,7 @@ def read(source: Source) -> Movie:
     return inputlog.emulator_movie(
         "vbm",
         "VisualBoyAdvance",
-        codes,
+        inputlog.Log(codes),
         identity={
             "platform": "GBA" if system & _ADVANCE else "GB",
             "title": _text(title),
