@@ -57,12 +57,9 @@ def to_frames(movie: Movie, offset: int | None) -> Movie:
     """A movie of an emulator's rows, as one of the game's frames."""
     if _plays_from_power_on(movie, "GB"):
         return _from_gambatte(shifted(movie, offset))
-    if (
-        movie.variant
-        and movie.emulator != fm2.FCEUX
-        and "hardware" in variant_of(movie).machine.schema
-    ):
-        # The cycle count is FCEUX's. Any other emulator has a console's odds in an overrun.
+    # The cycle count is that of FCEUX with one pad. Any other movie has a console's odds.
+    is_counted = movie.emulator == fm2.FCEUX and "pads" not in movie.identity
+    if movie.variant and not is_counted and "hardware" in variant_of(movie).machine.schema:
         movie = replace(movie, settings={"hardware": "console", **movie.settings})
     if not _plays_from_power_on(movie, "NES"):
         return shifted(movie, offset)
