@@ -2,9 +2,10 @@
 
 from tetrace.engine.contract.machine import Machine, wants_timed_step
 from tetrace.engine.machines.nes import (
+    burst,
+    falling,
     frame,
     look,
-    play,
     rules,
     scoring,
     setup,
@@ -28,7 +29,8 @@ MACHINE = Machine(
     derive=rules.derive,
     start=setup.start,
     step=frame.step,
-    row_frames=play.row_frames,
+    burst=burst.burst,
+    row_frames=falling.row_frames,
     motion=motion,
     score_move=scoring.score_move,
     columns=trace.columns,

@@ -2,7 +2,7 @@
 
 from tetrace.engine.compile.jit import inner, wide
 from tetrace.engine.contract.motion import Motion, no_motion
-from tetrace.engine.machines.nes.play import row_frames
+from tetrace.engine.machines.nes.falling import row_frames
 from tetrace.engine.machines.nes.rules import Rules
 from tetrace.engine.machines.nes.state import FALLING, PLAY, State
 

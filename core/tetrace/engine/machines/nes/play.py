@@ -1,12 +1,11 @@
-"""The phases of a piece: falling, locking, clearing rows, and the ARE before the next one."""
-
-import numpy as np
+"""The phases of a piece after its fall: locking, clearing rows, and the ARE before the next one."""
 
 from tetrace.engine.compile.jit import at, inner, rarely, wide
 from tetrace.engine.machines.nes.endings import leave_game
+from tetrace.engine.machines.nes.falling import control
 from tetrace.engine.machines.nes.field import clear_row, cover_row, write_piece
 from tetrace.engine.machines.nes.randomizer import choose_piece
-from tetrace.engine.machines.nes.rules import FASTEST_LEVEL, SHAPES, Rules
+from tetrace.engine.machines.nes.rules import Rules
 from tetrace.engine.machines.nes.scoring import ends_at_line_cap, pay_select_cheat, score_piece
 from tetrace.engine.machines.nes.state import (
     ABOVE,
@@ -29,79 +28,14 @@ from tetrace.engine.machines.nes.state import (
     SPAWN_X,
     State,
 )
-from tetrace.engine.parts.board import fits, land
-from tetrace.engine.parts.buttons import DIRECTIONS, DOWN, LEFT, RIGHT, SELECT, START, A, B
+from tetrace.engine.parts.board import fits
+from tetrace.engine.parts.buttons import SELECT, START
 from tetrace.engine.parts.ledger import TOP_OUT, WON, Log, note
 
-LAST_TURN = np.array([len(turns) - 1 for turns in SHAPES.values()])  # 3, 1 or 0: also a mask
 CURTAIN_START = -16
 ENDING_DIGITS = 0x030000  # a lost game with this score still gets its ending
 BANNER_ROWS = (7, 8, 9)
 BANNER_FRAMES = 148
-
-
-@inner
-def row_frames(s: State, r: Rules) -> int:
-    return wide(r.gravity[at(min(s.level, FASTEST_LEVEL))])
-
-
-@inner
-def control(s: State, r: Rules, held: int, pressed: int) -> None:
-    """The `falling` phase: shift, then turn, then drop."""
-    if held & (LEFT | RIGHT) and not held & DOWN:
-        tapped = pressed & (LEFT | RIGHT)
-        s.das = (s.das + 1) & 255
-        if tapped or s.das >= r.das_delay:
-            s.das = 0 if tapped else r.das_delay - r.das_repeat
-            x = s.x + (1 if held & RIGHT else -1)
-            if fits(s, r, wide(s.turn), x, wide(s.y)):
-                s.x = x
-            else:
-                s.das = r.das_delay  # wall charge: a blocked shift leaves DAS fully charged
-
-    if pressed & (A | B):
-        turn = (s.turn + (1 if pressed & A else -1)) & LAST_TURN[at(s.piece)]
-        if fits(s, r, turn, wide(s.x), wide(s.y)):
-            s.turn = turn
-
-    if descends(s, r, held, pressed):
-        s.fall_timer = 0
-        if descend(s, r) and rarely(s.level >= r.two_rows_level):
-            descend(s, r)
-
-
-@inner
-def descend(s: State, r: Rules) -> bool:
-    """Move the piece down a row, or begin its lock. Gives whether it moved."""
-    if fits(s, r, wide(s.turn), wide(s.x), s.y + 1):
-        s.y += 1
-        return True
-    s.phase = LOCK
-    s.redraw = min(s.redraw, max(s.y - 2, 0))
-    land(s)
-    return False
-
-
-@inner
-def descends(s: State, r: Rules, held: int, pressed: int) -> bool:
-    """Whether soft drop or gravity moves the piece on this frame."""
-    if rarely(s.soft_drop < 0):  # the first piece hangs until Down is pressed
-        if not pressed & DOWN:
-            s.soft_drop += 1
-            return False
-        s.soft_drop = 0
-    if s.soft_drop == 0:
-        if (pressed & DIRECTIONS) == DOWN and not held & (LEFT | RIGHT):
-            s.soft_drop = 1
-    elif (held & DIRECTIONS) != DOWN:
-        s.soft_drop = s.drop_points = 0
-    elif s.soft_drop == 1:
-        s.soft_drop = 2
-    else:
-        s.soft_drop = 1
-        s.drop_points = (s.drop_points + 1) & 255
-        return True
-    return s.fall_timer >= row_frames(s, r)
 
 
 @inner

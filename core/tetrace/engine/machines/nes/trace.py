@@ -10,8 +10,8 @@ from tetrace.engine.contract import columns as text
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.nes import state
 from tetrace.engine.machines.nes.cycles.state import COUNTED, TIMED_LEVEL
+from tetrace.engine.machines.nes.falling import LAST_TURN
 from tetrace.engine.machines.nes.field import mirror_tiles, set_tile, unpack
-from tetrace.engine.machines.nes.play import LAST_TURN
 from tetrace.engine.machines.nes.randomizer import OFFSETS
 from tetrace.engine.machines.nes.rules import Rules
 from tetrace.engine.machines.nes.scoring import line_digits, value_of, watch_level

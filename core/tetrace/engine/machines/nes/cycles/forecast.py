@@ -20,8 +20,8 @@ from tetrace.engine.machines.nes.cycles.reasons import unpack_counts
 from tetrace.engine.machines.nes.cycles.rounds import begin_score
 from tetrace.engine.machines.nes.cycles.sound import TEMPO_ROW
 from tetrace.engine.machines.nes.cycles.state import IDLE, UNKNOWN
+from tetrace.engine.machines.nes.falling import LAST_TURN
 from tetrace.engine.machines.nes.frame import CLEAR_STEPS
-from tetrace.engine.machines.nes.play import LAST_TURN
 from tetrace.engine.machines.nes.scoring import add_lines
 from tetrace.engine.machines.nes.state import A_TYPE, ABOVE, CLEAR, GAME, HEIGHT, PLAY, SCORE
 from tetrace.errors import TetraceError

@@ -8,8 +8,9 @@ from tetrace.engine.machines.nes.cycles import sound
 from tetrace.engine.machines.nes.cycles.clock import carry_cost
 from tetrace.engine.machines.nes.cycles.sound import check_tempo, lowest_bit
 from tetrace.engine.machines.nes.cycles.state import STALE_SCORE, STALE_STATISTICS
+from tetrace.engine.machines.nes.falling import LAST_TURN
 from tetrace.engine.machines.nes.field import tile_at
-from tetrace.engine.machines.nes.play import LAST_TURN, act
+from tetrace.engine.machines.nes.play import act
 from tetrace.engine.machines.nes.randomizer import NO_PIECE, OFFSETS, pick
 from tetrace.engine.machines.nes.rules import FASTEST_LEVEL, Rules
 from tetrace.engine.machines.nes.state import (
