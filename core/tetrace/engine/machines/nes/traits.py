@@ -28,8 +28,8 @@ def movement(r: Rules) -> Movement:
 
 def scoring(r: Rules) -> Scoring:
     if r.mode == B_TYPE:
-        return Scoring(("score_digits",), (BONUS,))
-    return Scoring(("score_digits",), (SELECT_CHEAT,) if r.select_cheat else ())
+        return Scoring(("score_digits", "tally"), (BONUS,))
+    return Scoring(("score_digits", "tally"), (SELECT_CHEAT,) if r.select_cheat else ())
 
 
 def menu(s: State, r: Rules, level: int) -> Menu:
