@@ -2,6 +2,7 @@
 
 import lzma
 import os
+import re
 import subprocess
 import sys
 
@@ -49,11 +50,44 @@ def test_replay_runs_on_until_the_last_piece_is_scored(tmp_path):
     assert (found["score"], found["frames"]) == (1200, found["ledger"][-1]["frame"] + 1)
 
 
-def test_a_possible_overrun_is_in_the_output():
-    path = NES / "cycle-level" / "ntsc-inj-level155-single.csv.xz"
+def test_a_crash_is_in_the_report_and_the_pictures(tmp_path):
+    path = NES / "cycle-level" / "ntsc-crash-155.csv.xz"
     text, found = command("replay", path).out, command("replay", path, "--json").json
-    assert "Warning: frame 61" in text and "Frame-exact" not in text
-    assert (found["exact"], found["warnings"][0]["frame"]) == (False, 61)
+    assert "Crash      frame 35" in text
+    assert (found["crash"], found["games"][0]["crash_frame"], found["over"]) == (35, 35, True)
+    drawn = command("snapshot", path, "--event", "crash", "-o", tmp_path / "a.png", "--json")
+    assert drawn.json["frames"] == [35]
+    assert command("replay", NES / "ntsc-menus.csv.xz", "--json").json["crash"] is None
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["replay", "snapshot -o a.png", "view -o a.html", "fumen", "placements --frame 400",
+     "manip --frame 400", "search lines=1 --frame 400 --width 4"],
+)  # fmt: skip
+def test_every_command_gives_the_same_verdict(words, tmp_path, monkeypatch):
+    """A movie of another program, played under the NES's rules."""
+    monkeypatch.chdir(tmp_path)
+    movie = (ROOT / "tests" / "samples" / "movie.fm2").read_text()
+    hack = re.sub("romChecksum .*", "romChecksum base64:AAAAAAAAAAAAAAAAAAAAAA==", movie)
+    (tmp_path / "hack.fm2").write_text(hack)
+    run = [*words.split(), "hack.fm2", "--variant", "nes"]
+    found, text = command(*run, "--json").json, command(*run)
+    assert found["exact"] is False and "checksum" in str(found["warnings"])
+    assert "checksum" in (text.out if words == "replay" else text.err).splitlines()[-1]
+    assert "Frame-exact" not in text.out
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("--variant bps --seed 5", "console's"), ("--variant sega", "assumed")],
+)
+def test_the_last_line_says_what_is_in_doubt(options, cause, tmp_path):
+    (tmp_path / "idle.txt").write_text(".*200")
+    run = ["replay", tmp_path / "idle.txt", *options.split()]
+    last = command(*run).out.splitlines()[-1]
+    assert last.startswith("Not exact") and cause in last
+    assert command(*run, "--json").json["exact"] is False
 
 
 def test_verify_names_the_first_frame_and_column(tmp_path):
@@ -77,9 +111,9 @@ def test_verify_checks_the_piece_statistics(tmp_path):
     assert command("verify", path, "--json").json[0]["mismatch"]["column"] == "final_statistics"
 
 
-def test_an_overrun_that_the_engine_missed_fails(tmp_path):
+def test_a_crash_that_the_engine_missed_fails(tmp_path):
     def claim(lines):
-        return [lines[0].replace("{", '{"first_overrun_frame": 500, ', 1), *lines[1:]]
+        return [lines[0].replace("{", '{"crash": 500, ', 1), *lines[1:]]
 
     assert (
         command("verify", edited(tmp_path / "a.csv", "ntsc-short-games.csv.xz", claim)).status == 1

@@ -237,13 +237,14 @@ def test_a_long_ledger_scrolls_from_end_to_end(visit, tmp_path):
 def test_the_reused_scenes_are_those_that_the_machine_makes(variant):
     game = playback.begin(tetrace.Movie([0], variant))
     ((history, _),) = game.record(random_buttons(3, 400, allowed=0xF3))
-    changes = {each.row: each for each in SceneFinder(game.machine, game.rules).changes(history)}
-    change = changes[0]
+    finder = SceneFinder(game.machine, game.rules)
+    changes = {row: seen for row, *seen in finder.changes(history)}
+    seen = changes[0]
     for row in range(len(history)):
-        change = changes.get(row, change)
+        scene, piece, ghost = seen = changes.get(row, seen)
         if row % 5 == 0:
             made = game.machine.scene(history[row], game.rules[0])
-            found = replace(change.scene, piece=change.piece, ghost=change.ghost)
+            found = replace(scene, piece=piece, ghost=ghost)
             assert np.array_equal(found.field, made.field)
             assert replace(found, field=None) == replace(made, field=None)
 

@@ -9,7 +9,7 @@ from tetrace.runtime.stepper import Stepper
 from tetrace.tools.replay.clock import Clock
 from tetrace.tools.replay.worth import worth
 
-_ENDINGS = ("top-out", "won", "end", "crash")
+_ENDINGS = ("top-out", "won", "end")
 
 
 @dataclass
@@ -46,7 +46,7 @@ class GameSummary:
             self.clears[name] = self.clears.get(name, 0) + 1
         elif entry.kind == "max-out" and self.max_out_frame is None:
             self.max_out_frame = entry.frame
-        elif entry.kind in _ENDINGS and self.ending is None:
+        elif entry.kind == "crash" or (entry.kind in _ENDINGS and self.ending is None):
             self.ending, self.last_frame = entry.reason, entry.frame
             self.top_out_frame = entry.frame if entry.kind == "top-out" else None
             self.crash_frame = entry.frame if entry.kind == "crash" else None

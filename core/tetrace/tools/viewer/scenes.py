@@ -2,14 +2,14 @@
 
 A machine takes up to a millisecond to make a scene, but most frames look like the one before, or
 differ only in where the piece is. So the machine is handed a stand-in for the state, which notes
-the fields that it reads, and its scene serves until one of those fields rows_changing.
+the fields that it reads, and its scene serves until one of those fields changes.
 """
 
 import bisect
 import copy
 import functools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,42 +19,58 @@ from tetrace.engine.contract.machine import Machine
 from tetrace.engine.contract.scene import Figure, Scene
 from tetrace.engine.parts import board
 
-_POSE = ("turn", "x", "y")  # in a scene, these move only the piece and its ghost
+_POSE = frozenset(("turn", "x", "y"))  # in a scene, these move only the piece and its ghost
+
+# A row, the scene from there on, and the piece and ghost that take the place of the scene's own.
+# The scene is the very same object for as long as only the piece moves.
+Change = tuple[int, Scene, Figure | None, Figure | None]
+
+
+class _Fields(dict[str, Any]):
+    """Records, a field at a time. Numbers are plain ints, which Python reads many times sooner."""
+
+    def __init__(self, records: Records) -> None:
+        self.records = records
+        self.changing = functools.cache(self._changing)
+        self._changed = functools.cache(
+            lambda name: differs(records[name], np.roll(records[name], 1, 0))
+        )
+
+    def __missing__(self, name: str) -> Any:
+        values = self.records[name]
+        self[name] = values.tolist() if values.ndim == 1 else values
+        return self[name]
+
+    def _changing(self, names: frozenset[str]) -> list[int]:
+        """The rows on which any of these fields changes, and then the number of rows."""
+        rows = np.flatnonzero(np.any([self._changed(name) for name in names], axis=0))
+        return [*rows.tolist(), len(self.records)]
 
 
 class _Watched:
-    """One record, with plain ints for numbers. It adds each field that is read to `read`."""
+    """One record. It adds the name of each field that is read to `read`."""
 
-    def __init__(self, records: Records, row: int, read: set[str]) -> None:
-        self._records, self._row, self._read = records, row, read
-        self.dtype = records.dtype
+    def __init__(self, fields: _Fields, row: int, read: set[str]) -> None:
+        self._fields, self._row, self._read = fields, row, read
+        self.dtype = fields.records.dtype
 
     def __getattr__(self, name: str) -> Any:
-        if name not in self.dtype.fields:  # a method of numpy's, which may read any field
-            self._read.update(self.dtype.fields)
-            return getattr(self._records[self._row], name)
+        if name not in self._fields and name not in self.dtype.fields:
+            self._read.update(self.dtype.fields)  # a method of numpy's may read any of them
+            return getattr(self._fields.records[self._row], name)
         self._read.add(name)
-        value = self._records[name][self._row]
-        vars(self)[name] = value = value.copy() if value.ndim else value.item()
+        value = self._fields[name][self._row]
+        self.__dict__[name] = value = value if type(value) is int else copy.copy(value)
         return value
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)
 
     def copy(self) -> "_Watched":
-        twin = _Watched(self._records, self._row, self._read)
-        fields = vars(self).keys() & self.dtype.fields
-        vars(twin).update({name: copy.copy(self[name]) for name in fields})
+        twin = _Watched(self._fields, self._row, self._read)
+        names = vars(self).keys() & self.dtype.fields
+        vars(twin).update({name: copy.copy(self[name]) for name in names})
         return twin
-
-
-class Change(NamedTuple):
-    """What is seen from one row of a history on."""
-
-    row: int
-    scene: Scene  # the very same object for as long as only the piece moves
-    piece: Figure | None  # in place of the scene's own
-    ghost: Figure | None
 
 
 class SceneFinder:
@@ -62,43 +78,36 @@ class SceneFinder:
 
     def __init__(self, machine: Machine, rules: Records) -> None:
         self._machine = machine
-        self._rules: Any = _Watched(rules, 0, set())
-        self._cells = functools.cache(functools.partial(board.cells_of, self._rules))
+        self._rules: Any = _Watched(_Fields(rules), 0, set())
+        self._figure = functools.cache(
+            lambda tile, *position: Figure(board.cells_of(self._rules, *position), tile)
+        )
 
     def changes(self, history: Records) -> Iterator[Change]:
         """What is seen on the history's first row, and on each row that may look different."""
-
-        @functools.cache
-        def changed(name: str) -> Any:
-            return differs(history[name], np.roll(history[name], 1, axis=0))
-
-        @functools.cache
-        def rows_changing(names: frozenset[str]) -> list[int]:
-            rows = np.flatnonzero(np.any([changed(name) for name in names], axis=0))
-            return [*rows.tolist(), len(history)]
-
-        poses = list(zip(*(history[name].tolist() for name in _POSE), strict=True))
-        moves, row = rows_changing(frozenset(_POSE)), 0
+        fields = _Fields(history)
+        moves, row = fields.changing(_POSE), 0
         while row < len(history):
             read = {"piece"}
-            state: Any = _Watched(history, row, read)
+            state: Any = _Watched(fields, row, read)
             scene = self._machine.scene(state, self._rules)
-            yield Change(row, scene, scene.piece, scene.ghost)
-            ends = rows_changing(frozenset(read.difference(_POSE)))
+            yield row, scene, scene.piece, scene.ghost
+            ends = fields.changing(frozenset(read) - _POSE)
             end = ends[bisect.bisect(ends, row)]
             if scene.piece or scene.ghost:
                 moved = moves[bisect.bisect(moves, row) : bisect.bisect_left(moves, end)]
-                yield from self._moving(state, scene, {each: poses[each] for each in moved})
+                yield from self._moving(state, scene, fields, moved)
             row = end
 
-    def _moving(self, s: Any, scene: Scene, poses: dict[int, tuple[int, ...]]) -> Iterator[Change]:
-        """The changes within a scene whose piece takes these poses, by row."""
+    def _moving(self, s: Any, scene: Scene, fields: _Fields, rows: list[int]) -> Iterator[Change]:
+        """The changes within a scene whose piece moves on these rows."""
         piece, ghost, room = scene.piece, scene.ghost, -1
-        for row, (turn, x, y) in poses.items():
-            fell = y - s.y if (turn, x) == (s.turn, s.x) else -1
-            s.turn, s.x, s.y = turn, x, y
-            piece = piece and Figure(self._cells(s.piece, turn, x, y), piece.tile)
-            if ghost:
+        for row in rows:
+            turn, x, y = fields["turn"][row], fields["x"][row], fields["y"][row]
+            piece = piece and self._figure(piece.tile, s.piece, turn, x, y)
+            if ghost:  # it stays where it is while the piece only falls toward it
+                fell = y - s.y if (turn, x) == (s.turn, s.x) else -1
+                s.turn, s.x, s.y = turn, x, y
                 room = room - fell if 0 <= fell <= room else int(board.room_below(s, self._rules))
-                ghost = Figure(self._cells(s.piece, turn, x, y + room), ghost.tile)
-            yield Change(row, scene, piece, ghost)
+                ghost = self._figure(ghost.tile, s.piece, turn, x, y + room)
+            yield row, scene, piece, ghost

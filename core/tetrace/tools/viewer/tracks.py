@@ -37,12 +37,14 @@ class Track:
 
     def extend(self, frames: NDArray[Any], values: NDArray[Any]) -> None:
         """The same for many frames."""
-        if len(values):
-            changes = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
-            for frame, value in zip(
-                frames[changes].tolist(), values[changes].tolist(), strict=True
-            ):
-                self.note(frame, value)
+        if not len(values):
+            return
+        is_new = not self.values or values[0] != self.values[-1]
+        changes = np.flatnonzero(np.append(is_new, values[1:] != values[:-1]))
+        if len(changes):
+            self.gaps += np.diff(frames[changes], prepend=self._frame).tolist()
+            self.values += values[changes].tolist()
+            self._frame = int(frames[changes[-1]])
 
 
 def to_base64(data: bytes) -> str:

@@ -85,7 +85,7 @@ def view(
     game, variant = playback.begin(movie), ended.variant
     tracks = record(game, buttons, shown)
     ledger = _ledger(movie, ended, shown)
-    named = dict.fromkeys(row["quirk"] for row in ledger if row["quirk"])
+    named = dict.fromkeys(row["quirk"] for row in ledger)
     facts = [f"{variant.name} [{variant.id}]"]
     facts += [f"{name}={value}" for name, value in variant.settings.items()]
     facts += [f"frames {shown.start:,} to {shown[-1]:,}"]
@@ -104,7 +104,7 @@ def view(
         "last": shown[-1],
         **tracks,
         "ledger": ledger,
-        "quirks": {name: quirks.explanation(name) for name in named},
+        "quirks": {name: quirks.explanation(name) for name in named if name in quirks.entries()},
     }
     page = Page(variant.id, shown, game.exact, tuple(game.doubts()), _page(data))
     if output is not None:
