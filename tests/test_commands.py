@@ -80,7 +80,7 @@ def test_every_command_gives_the_same_verdict(words, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [("--variant bps --seed 5", "console's"), ("--variant sega", "assumed")],
+    [("--variant bps --seed 5", "randomizer"), ("--variant sega", "assumed")],
 )
 def test_the_last_line_says_what_is_in_doubt(options, cause, tmp_path):
     (tmp_path / "idle.txt").write_text(".*200")

@@ -260,6 +260,23 @@ def test_a_users_text_stays_text(visit, tmp_path):
     assert page.locator("header :is(img, b, i)").count() == 0
 
 
+def test_a_notebook_shows_the_page(visit, tmp_path):
+    made = tetrace.view(GAME, frames="300-400")
+    assert repr(made) == "<Page of nes-ntsc: frames 300 to 400>"
+    (tmp_path / "notebook.html").write_text(f"<p id=page>In [1]</p>{made._repr_html_()}", "utf-8")
+    cell = visit(tmp_path / "notebook.html").frame_locator("iframe")
+    cell.locator("#next-frame").click()
+    assert cell.locator("#frame").input_value() == "301"
+    assert not cell.locator("#link").is_visible()
+
+
+def test_a_crash_is_shown(visit, tmp_path):
+    view(RECORDED / "nes-ntsc" / "cycle-level" / "ntsc-crash-155.csv.xz", tmp_path / "a.html")
+    page = visit(tmp_path / "a.html", "#35")
+    assert page.text_content("#banner") == "CRASH" and page.is_visible("#warning-key")
+    assert "the console crashes" in page.text_content(".entry.warning.current")
+
+
 def test_the_record_fits_in_a_small_page(visit, tmp_path):
     tas = shared("reference/nes/movies/tasvideos_4853m.fm2")
     assert command("view", tas, "-o", tmp_path / "a.html", "--json").json["last_frame"] == 10462

@@ -1,11 +1,14 @@
 """What `tetrace replay` says of quirks, tallies and time."""
 
+import csv
+import re
 from dataclasses import replace
 
 import pytest
 
 import tetrace
-from support import RECORDED, command, shared
+from support import RECORDED, ROOT, command, shared
+from tetrace.render.tables import MOST_ROWS, html_table
 from tetrace.tools.replay.tallies import fold_tallies
 from tetrace.tools.replay.worth import CHANGE_A_CLEAR
 
@@ -18,6 +21,7 @@ def test_the_record_is_credited_with_its_29_triples_paid_as_tetrises():
     found = command("replay", shared("reference/nes/movies/tasvideos_4853m.fm2"), "--json").json
     assert found["games"][0]["quirks"]["top-row-clear"] == 29 * (1200 - 300) * 19
     assert (found["last_input"], found["exact"]) == (10_404, True)
+    assert (found["goal"], found["last_input_seconds"]) == (10_462, pytest.approx(173.13, abs=0.01))
 
 
 @pytest.mark.parametrize(
@@ -56,3 +60,32 @@ def test_the_last_input_is_numbered_as_a_row(variant, last, tmp_path):
     for buttons, expected in (movie.buttons, last), ([0, 0], None):
         tetrace.write_movie(replace(movie, buttons=buttons), tmp_path / "a.csv")
         assert command("replay", tmp_path / "a.csv", "--json").json["last_input"] == expected
+
+
+def test_a_game_with_no_clock_gets_no_real_time(tmp_path):
+    (tmp_path / "mine.toml").write_text('extends = "nes-ntsc"\nclock = false\n')
+    (tmp_path / "a.txt").write_text("L .*3000")
+    run = ["replay", tmp_path / "a.txt", "--variant", tmp_path / "mine.toml", "--level", 19]
+    text, found = command(*run).out, command(*run, "--json").json
+    assert "Top-out" in text and not re.search(r"\d:\d\d\.\d\d", text)
+    assert {found["seconds"], found["last_input_seconds"], found["games"][0]["seconds"]} == {None}
+
+
+def test_the_trace_in_memory_is_the_one_in_the_file(tmp_path):
+    movie = ROOT / "tests" / "samples" / "nes.csv.xz"
+    tetrace.replay(movie, trace=tmp_path / "a.csv")
+    names, *rows = csv.reader((tmp_path / "a.csv").read_text().splitlines()[1:])
+    found = tetrace.trace(movie)
+    assert list(found) == names and found["frame"].dtype.kind == "i"
+    assert [list(map(str, row)) for row in zip(*found.values(), strict=True)] == rows
+    assert list(tetrace.trace(movie, columns=["das", "frame"])) == ["das", "frame"]
+    for bad, cause in ((["scroe"], "did you mean 'score'"), ("score", "a list of names")):
+        with pytest.raises(tetrace.TetraceError, match=cause):
+            tetrace.trace(movie, columns=bad)
+
+
+def test_a_notebooks_table_is_short_and_keeps_text_as_text():
+    rows = ((1000 + number, "<b>") for number in range(MOST_ROWS + 5))
+    table = html_table("<i>", [">Frame", "<u>"], rows, notes=["<s>"])
+    assert table.count("<tr>") == MOST_ROWS + 1 and "1,000" in table and "and 5 more" in table
+    assert not re.search("<[bius]>", table)
