@@ -52,7 +52,7 @@ class _Watched:
 
     def __init__(self, fields: _Fields, row: int, read: set[str]) -> None:
         self._fields, self._row, self._read = fields, row, read
-        self.dtype = fields.records.dtype
+        self.dtype: Any = fields.records.dtype
 
     def __getattr__(self, name: str) -> Any:
         if name not in self._fields and name not in self.dtype.fields:

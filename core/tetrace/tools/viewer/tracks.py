@@ -114,7 +114,7 @@ def record(game: Stepper, buttons: Buttons, shown: range) -> dict[str, Any]:
     score, with_bank, pieces, delay = Track(), Track(), Track(), Track()
 
     def numbers(history: Records) -> NDArray[Any]:
-        return machine.row_after(0) + history["frame"]
+        return np.asarray(machine.row_after(0) + history["frame"])
 
     game.run(buttons[: max(first - _LOOK_BACK, 0)])
     for history, before in game.record(buttons[game.frame : first]):
@@ -148,7 +148,7 @@ def _delays(game: Stepper, history: Records) -> NDArray[Any]:
     if game.machine.seconds is None or not is_uneven(game):
         return np.zeros(len(history), np.int64)
     late = game.machine.seconds(history) - history["frame"] / game.variant.frame_rate
-    return np.rint(1000 * late).astype(np.int64)
+    return np.asarray(np.rint(1000 * late), np.int64)
 
 
 def _look(look: Look) -> dict[str, Any]:
