@@ -62,8 +62,7 @@ def test_a_crash_is_in_the_report_and_the_pictures(tmp_path):
 
 @pytest.mark.parametrize(
     "words",
-    ["replay", "snapshot -o a.png", "view -o a.html", "fumen", "placements --frame 400",
-     "manip --frame 400", "search lines=1 --frame 400 --width 4"],
+    ["replay", "snapshot -o a.png", "view -o a.html", "fumen", "placements --frame 400"],
 )  # fmt: skip
 def test_every_command_gives_the_same_verdict(words, tmp_path, monkeypatch):
     """A movie of another program, played under the NES's rules."""

@@ -198,6 +198,13 @@ def test_a_zip_can_be_appended_to_a_stream():
     assert zipfile.ZipFile(io.BytesIO(Path("log").read_bytes())).testzip() is None
 
 
+@pytest.mark.parametrize("name", [".", "new/", "movie.csv/"])
+def test_a_folders_name_is_no_file_to_write(name):
+    before = everything()
+    assert command("replay", "run.fm2", "--save", name).status == 2
+    assert everything() == before
+
+
 def test_a_device_takes_any_number_of_outputs():
     assert command("replay", "movie.csv", "--trace", os.devnull, "--save", os.devnull).status == 0
     assert Path(os.devnull).is_char_device()

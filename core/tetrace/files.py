@@ -254,8 +254,6 @@ def _open_stream(path: Path) -> BinaryIO:
 def _replacing(target: Path) -> Iterator[BinaryIO]:
     """A draft beside `target`, with its mode and owner, that takes its place once complete."""
     old = target.stat() if target.exists() else None
-    if old and target.is_dir():
-        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
     if old and not os.access(target, os.W_OK):  # a rename would get round that
         raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     mode = stat.S_IMODE(old.st_mode) if old else _NEW_FILE_MODE
@@ -280,6 +278,8 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
     named, job = to_path(path), _JOB.get() or _Job()
     if _file_id(named) in job.inputs:
         raise _replaces_input(path)
+    if names_a_folder(path):
+        raise TetraceError(f"{path}: cannot write it: that is a folder's name")
     job.unwritten.pop(os.fspath(path), None)
     with (
         _errors_named("write it", path),

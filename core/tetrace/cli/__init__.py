@@ -41,6 +41,7 @@ COMMANDS = {
         "manip",
         "possible",
         "crash",
+        "resync",
         "search",
     ],
 }
