@@ -68,7 +68,7 @@ def test_a_long_ledger_is_kept_whole():
         ({"level": 256}, "level must be from 0 to 255"),
         ({"level": 1.5}, "whole number"),
         ({"score": -1}, "score must be from 0"),
-        ({"board": ["###"]}, "rows of 10"),
+        ({"board": ["###"]}, "must have 10 cells"),
         ({"board": [[1] * 10, [1]]}, "10 cells"),
         ({"board": np.ones((21, 10))}, "above the field"),
         ({"pieces": "TX"}, "pieces, entry 2: 'X' is not a piece"),
@@ -90,7 +90,7 @@ def test_bad_starts_are_refused_by_name(keywords, message):
         tetrace.new("nes", **keywords)
 
 
-@pytest.mark.parametrize("buttons", [[256], [-1], [1.5], np.zeros((2, 2), int), "LR", None, ["X"]])
+@pytest.mark.parametrize("buttons", [[256], [-1], [1.5], np.zeros((2, 2), int), "LX", None, ["X"]])
 def test_bad_buttons_are_refused(buttons):
     with pytest.raises(TetraceError, match="buttons"):
         tetrace.new("nes").run(buttons)

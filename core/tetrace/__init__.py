@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from tetrace.tools.quirks.quirks import quirks
     from tetrace.tools.replay.columns import trace
     from tetrace.tools.replay.replay import replay
+    from tetrace.tools.resync.resync import resync
     from tetrace.tools.search.search import search
     from tetrace.tools.simulation.simulation import simulate
     from tetrace.tools.traces.diff import diff
@@ -66,6 +67,7 @@ _HOMES = {
     "read_fumen": "formats.fumen",
     "read_movie": "formats.movies",
     "replay": "tools.replay.replay",
+    "resync": "tools.resync.resync",
     "safe_clears": "tools.crash.odds",
     "score": "tools.calculator.calculator",
     "search": "tools.search.search",
@@ -105,6 +107,7 @@ __all__ = [
     "read_fumen",
     "read_movie",
     "replay",
+    "resync",
     "safe_clears",
     "score",
     "search",

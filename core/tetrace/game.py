@@ -13,8 +13,9 @@ from tetrace.engine.parts.board import cells_of
 from tetrace.engine.parts.buttons import to_buttons, to_keys
 from tetrace.engine.parts.ledger import Entry
 from tetrace.errors import TetraceError
-from tetrace.files import PathLike
-from tetrace.runtime import placing, saves
+from tetrace.files import PathLike, one_job
+from tetrace.formats.movie import Movie
+from tetrace.runtime import editing, placing, saves
 from tetrace.runtime.setup import prepare
 from tetrace.runtime.stepper import Stepper
 from tetrace.variants import Variant
@@ -52,8 +53,16 @@ class Game:
         """Play one of `tetrace.placements(game)`, and on until the next piece can be moved."""
         placing.place(self._stepper, placement)
 
+    def rewind(self, frames: int = 1) -> None:
+        """Take back the last `frames` frames, with their input and their part of the ledger."""
+        editing.rewind(self._stepper, frames)
+
+    def movie(self) -> Movie:
+        """All the input so far, with the start: `tetrace.replay` of it gives this game again."""
+        return editing.movie_of(self._stepper)
+
     def reset(self) -> None:
-        """Press the console's Reset button. The next frame is the first after it."""
+        """Press the console's Reset button. It takes effect as the next frame begins."""
         self._stepper.command("reset")
 
     def power(self) -> None:
@@ -181,7 +190,7 @@ class Game:
         return self._stepper.exact
 
     def copy(self) -> "Game":
-        """An independent game in the same state, with the same ledger."""
+        """An independent game in the same state, with the same ledger and input."""
         return Game(self._stepper.copy())
 
     def __copy__(self) -> "Game":
@@ -195,13 +204,18 @@ class Game:
 
     def save(self, path: PathLike) -> None:
         """Write the game as JSON, for `tetrace.load`."""
-        saves.write(path, saves.describe(self._stepper))
+        with one_job():
+            variants.find(self.variant)  # so that a variant's own file is not written over
+            saves.write(path, saves.describe(self._stepper))
 
     def image(self, scale: int = 3) -> "Image":
         """The present frame as a PIL image, each pixel `scale` wide."""
         from tetrace.render.picture import draw
 
         return draw(self._stepper.scene(), scale)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.image(scale=2)._repr_png_()
 
 
 def new(

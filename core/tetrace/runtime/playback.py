@@ -13,12 +13,16 @@ from tetrace.errors import TetraceError, error_context, quote, require_int
 from tetrace.formats.movie import MAX_FRAMES, Movie, variant_of
 from tetrace.runtime.setup import prepare
 from tetrace.runtime.stepper import Stepper
+from tetrace.variants import Variant
 
 RUN_OUT_HORIZON = 20_000  # frames; longer than any fall, ending or tally
 
 
-def begin(movie: Movie) -> Stepper:
-    """The movie's game before its first frame. Refuses a movie that cannot be played."""
+def begin(movie: Movie, variant: Variant | None = None) -> Stepper:
+    """The movie's game before its first frame. Refuses a movie that cannot be played.
+
+    `variant` is the movie's own, for a caller who has it already.
+    """
     with error_context(movie.source):
         if movie.variant is None and movie.identity:
             facts = ", ".join(f"{key} {quote(value)}" for key, value in movie.identity.items())
@@ -30,8 +34,8 @@ def begin(movie: Movie) -> Stepper:
         if movie.obstacle:
             raise TetraceError(movie.obstacle)
         keywords = {**movie.supplied, "start": movie.start, "timing": movie.timing}
-        stepper = Stepper.begin(prepare(variant_of(movie), keywords))
-    stepper.commands = movie.commands
+        stepper = Stepper.begin(prepare(variant or variant_of(movie), keywords))
+    stepper.inputs.commands, stepper.origin = dict(movie.commands), movie[:0]
     for doubt in movie.doubts:
         stepper.warn(doubt)
     return stepper
@@ -115,10 +119,6 @@ def scenes(game: Stepper, buttons: Buttons, frames: Iterable[int]) -> Iterator[S
         )
         game.run(buttons[game.frame : played])
         yield game.scene()
-
-
-def caveat(game: Stepper) -> str | None:
-    return game.caveat
 
 
 def doubts(game: Stepper, frame: int | None = None) -> list[str]:

@@ -1,5 +1,6 @@
 """How a game begins: everything that a user gave, checked and put into records."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from tetrace import variants
 from tetrace.engine.compile.records import Records, clone, from_fields, to_fields
 from tetrace.engine.contract.machine import POWER_ON
 from tetrace.engine.parts import supply
-from tetrace.engine.parts.board import top_row
+from tetrace.engine.parts.board import grid, top_row
 from tetrace.engine.parts.ledger import STARTING_SCORE, Log, write
 from tetrace.errors import TetraceError, error_context, quote, require_int
 from tetrace.formats.board import parse_board
@@ -57,6 +58,19 @@ class Setup:
         if s.score or s.banked:
             write(log, STARTING_SCORE, s.score, s.banked, 0, 0)
         return states
+
+    def movie_start(self) -> str | dict[str, Any]:
+        """The start as a movie gives it."""
+        if isinstance(self.start, str):
+            return self.start
+        if self.start is not None:
+            return {**self.start, "seed": self.seed}
+        s = self.blank[0]
+        start: dict[str, Any] = {"level": int(s.level), "seed": self.seed}
+        start |= {name: int(s[name]) for name in ("score", "lines") if s[name]}
+        rows = ["".join(".#"[cell] for cell in row) for row in grid(s, self.rules[0]).tolist()]
+        stack = list(itertools.dropwhile(lambda row: "#" not in row, rows))
+        return start | ({"board": stack} if stack else {})
 
     def begin_at_power_on(self) -> Records:
         """The same for a console that has just been switched on, whatever `start` is."""

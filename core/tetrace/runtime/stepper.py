@@ -2,7 +2,7 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -20,12 +20,14 @@ from tetrace.engine.parts.ledger import (
     Log,
     file_entries,
     new_logs,
-    read_entries,
 )
 from tetrace.engine.run import loops
 from tetrace.engine.run.preview import preview
 from tetrace.errors import TetraceError
+from tetrace.formats.movie import Movie
 from tetrace.runtime import trust
+from tetrace.runtime.events import Events
+from tetrace.runtime.inputs import Checkpoint, Inputs
 from tetrace.runtime.setup import Setup
 
 LONGEST_WAIT = 4000  # frames, for a piece to land or the next to come; the slowest takes a third
@@ -55,20 +57,21 @@ class Stepper:
     Attributes:
         states: An array of its one state.
         compiled: False plays in plain Python, which for a few hundred frames beats a compile.
-        commands: The console's buttons that are to be pressed, by the frames played before each.
-        input: The buttons since power-on, while the cycle count may yet be needed; else None.
+        ledger: Its events.
+        inputs: The buttons that it has had.
+        has_start: Whether `inputs` go back to the start that `origin`, or else `setup`, describes.
+        origin: The movie that it was begun from, cut to no frames.
     """
 
     def __init__(self, setup: Setup, states: Records, entries: Sequence[Entry] = ()) -> None:
         self.setup, self.variant, self.machine = setup, setup.variant, setup.variant.machine
         self.states, self.rules = states, setup.rules
         self.compiled = True
-        self.commands: Mapping[int, str] = {}
-        self.input: bytearray | None = None
+        self.ledger, self.inputs = Events(self.machine.first_row, entries), Inputs(self.frame)
+        self.has_start = False
+        self.origin: Movie | None = None
         self._played = states  # what the loop is given: later perhaps the timed view of them
         self._words = as_int64(states)
-        self._entries = list(entries)
-        self._unread = bytearray()  # lines of the ledger buffer, put into words only when asked for
 
     @classmethod
     def begin(cls, setup: Setup) -> "Stepper":
@@ -76,16 +79,14 @@ class Stepper:
         logs = new_logs(wanted=True)
         stepper = cls(setup, setup.begin(logs[0]))
         stepper.file_log(logs[0])
-        if stepper.countable:
-            stepper.input = bytearray()
+        stepper.has_start = True
         return stepper
 
     def copy(self) -> "Stepper":
-        """An independent game in the same state, with the same ledger."""
-        twin = Stepper(self.setup, clone(self.states), self._entries)
-        twin._unread += self._unread
-        twin.commands = self.commands
-        twin.input = None if self.input is None else self.input.copy()
+        """An independent game in the same state, with the same ledger and input."""
+        twin = Stepper(self.setup, clone(self.states))
+        twin.ledger, twin.inputs = self.ledger.copy(), self.inputs.copy()
+        twin.has_start, twin.origin = self.has_start, self.origin
         return twin
 
     def at(self, states: Records) -> "Stepper":
@@ -112,11 +113,6 @@ class Stepper:
         return self.machine.row_after(frames) if (frames := self.get("crash")) else None
 
     @property
-    def countable(self) -> bool:
-        """Whether playing its input again would give it a cycle count that it lacks."""
-        return self.machine.timing is not None and self.machine.timing.countable(self.states[0])
-
-    @property
     def board(self) -> NDArray[np.int8]:
         """The locked cells of the visible field."""
         return board.grid(self.states[0], self.rules[0])
@@ -131,8 +127,7 @@ class Stepper:
     @property
     def events(self) -> list[Entry]:
         """All that has happened."""
-        self.new_events()
-        return list(self._entries)
+        return self.ledger.all()
 
     @property
     def warnings(self) -> list[Entry]:
@@ -141,10 +136,9 @@ class Stepper:
 
     def warn(self, reason: str) -> None:
         """Record a doubt that holds from the coming frame on, such as one about its movie."""
-        self.new_events()
         totals = {name: self.get(name) for name in ("lines", "level")}
         row = self.last_row + 1 if self.frame else 0  # where all that precedes the first frame is
-        self._entries.append(Entry(row, reason, kind="warning", **totals))  # type: ignore[arg-type]
+        self.ledger.add(Entry(row, reason, kind="warning", **totals))  # type: ignore[arg-type]
         self.states["warned"] = 1
 
     @property
@@ -163,33 +157,30 @@ class Stepper:
 
     def new_events(self) -> list[Entry]:
         """What has happened since the events were last read."""
-        newest = list(read_entries(self._unread, self.machine.first_row))
-        self._entries += newest
-        del self._unread[:]
-        return newest
+        return self.ledger.read()
 
     def file_log(self, log: Log, ahead: int = 0) -> None:
         """Take in the entries of a log that Python code has written, `ahead` frames from now."""
         buffer = _scratch.ledger_buffer
         lines = buffer[: file_entries(self.states[0], log, buffer, 0)]
         lines[:, FRAME] += ahead
-        self._unread += lines.data
+        self.ledger.unread += lines.data
 
     def run(self, buttons: Buttons, history: NDArray[np.int64] = _NO_HISTORY) -> None:
         """Play checked buttons. `history` gets the state after each frame, as words."""
         if not self.setup.supplied:
             self._run_unchecked(buttons, history)
             return
-        before, kept = self._words.copy(), len(self._unread)
+        before = self._checkpoint()
 
         def replay(frames: int) -> int:
-            self._words[:] = before
-            del self._unread[kept:]
+            self.restore(before)
             self._run_unchecked(buttons[:frames], history)
             return self.get("ran_out")
 
         try:
-            if flag := replay(len(buttons)):
+            self._run_unchecked(buttons, history)
+            if flag := self.get("ran_out"):
                 # Compiled code does not stop for it, so find the last good frame and stay there.
                 good, bad = 0, len(buttons)
                 while bad - good > 1:
@@ -202,22 +193,42 @@ class Stepper:
             raise
 
     def command(self, name: str) -> None:
-        """Press the console's "reset" or "power", before the next frame."""
+        """Press the console's "reset" or "power", which takes effect as the next frame begins."""
+        self._require_commands(name)
+        if self.inputs.commands.get(self.frame) != "power":  # that does all that Reset does
+            self.inputs.commands[self.frame] = name
+
+    def _require_commands(self, name: str) -> Callable[[Any, Any, str, Log], None]:
         if self.machine.command is None:
             raise TetraceError(f"the {name.title()} button of {self.variant.id} is not modelled")
-        logs = _scratch.logs
-        self.machine.command(self.states[0], self.rules[0], name, logs[0])
-        self.file_log(logs[0], ahead=1)
+        return self.machine.command
+
+    def _checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.frame, self._words.tobytes(), len(self.ledger))
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Go back to an earlier moment of this game."""
+        self.ledger.keep(checkpoint.events)
+        self.inputs.cut(checkpoint.frame)
+        self._words[:], self._played = np.frombuffer(checkpoint.state, np.int64), self.states
 
     def _run_unchecked(self, buttons: Buttons, history: NDArray[np.int64]) -> None:
-        if self.commands:
-            first = self.frame
-            for frame in sorted(self.commands.keys() & range(first, first + len(buttons))):
-                before = frame - self.frame
-                self._play(buttons[:before], history)
-                self.command(self.commands[frame])
-                buttons, history = buttons[before:], history[before:]
-        self._play(buttons, history)
+        """Play, stopping for each checkpoint and each command."""
+        inputs = self.inputs
+        if len(inputs.buttons) + len(buttons) <= inputs.due and not inputs.commands:
+            self._play(buttons, history)  # as most calls are, and every microsecond shows
+            return
+        while len(buttons):
+            if len(inputs.buttons) >= inputs.due:
+                inputs.add(self._checkpoint())
+            frame, count = self.frame, min(len(buttons), inputs.due - len(inputs.buttons))
+            if name := inputs.commands.get(frame):
+                self._require_commands(name)(self.states[0], self.rules[0], name, _scratch.logs[0])
+                self.file_log(_scratch.logs[0], ahead=1)
+            if inputs.commands:
+                count = next((n for n in range(1, count) if frame + n in inputs.commands), count)
+            self._play(buttons[:count], history)
+            buttons, history = buttons[count:], history[count:]
 
     def _play(self, buttons: Buttons, history: NDArray[np.int64]) -> None:
         play = loops.play if self.compiled else inspect.unwrap(loops.play)
@@ -240,9 +251,8 @@ class Stepper:
                 # Python raises Ctrl-C only at a call or a loop. With neither in this block, the
                 # ledger and the input always keep up with the state.
                 played = counts[0]
-                self._unread += lines[: counts[1]]
-                if self.input is not None:
-                    self.input += buttons.data[:played]
+                self.ledger.unread += lines[: counts[1]]
+                self.inputs.buttons += buttons.data[:played]
             if played == len(buttons):
                 return
             buttons, history = buttons[played:], history[played:]
@@ -251,12 +261,16 @@ class Stepper:
 
     def _hand_over(self) -> None:
         """Go on with the timed step, after counting the cycles so far if that can be done."""
-        if self.countable and self.input is not None and len(self.input) == self.frame:
+        inputs, timing = self.inputs, self.machine.timing
+        if timing and timing.countable(self.states[0]) and self.has_start and not inputs.first:
             again = Stepper(self.setup, self.setup.begin_at_power_on())
-            again.states["timed"], again.compiled = 1, self.compiled
-            again.run(np.frombuffer(self.input.copy(), np.uint8))
+            again.states["timed"], again.states["warned"] = 1, self.get("warned")
+            again.compiled = self.compiled
+            again.run(np.frombuffer(inputs.buttons.copy(), np.uint8))
             self._words[:] = again._words
-        self.input, self._played = None, self.machine.timed(self.states)
+            if self.frame not in inputs.commands:
+                inputs.add(self._checkpoint())  # so that no rewind to a later frame counts again
+        self._played = self.machine.timed(self.states)
 
     def record(self, buttons: Buttons) -> Iterator[tuple[Records, Records]]:
         """Play, giving the states after and before each frame, a few thousand at a time."""
