@@ -43,6 +43,7 @@ BAD = {
     "says 4 frames, but holds 1": VBM + b"\0\0",
     "line 1: the header is not valid JSON": TOP[:20] + "\nframe,buttons\n",
     "nested too deeply": '# {"a": ' + "[" * 100_000 + "}\nframe,buttons\n",
+    "line 101: a header of more than": "{}\n" * 200 + "L",
     "format 2 is not known": '# {"format": 2}\nframe,buttons\n',
     "did you mean 'nes-ntsc'": '# {"variant": "nes-nstc"}\nframe,buttons\n0,\n',
     "not a file's path": '# {"variant": "\\u0000.toml"}\nframe,buttons\n0,\n',

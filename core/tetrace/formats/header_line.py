@@ -13,6 +13,7 @@ from tetrace.formats import table
 from tetrace.formats.movie import warn
 
 FORMAT = 1
+_MOST_LINES = 100
 _SAMPLE = 1000  # characters
 _OPENING = re.compile(r'[\s",;]*+(?:#\s*+)?\{')
 _CURLY_QUOTES = str.maketrans("\u201c\u201d\u201e", '"""')
@@ -41,8 +42,10 @@ def warn_of_lookalike(source: str, notes: Iterable[tuple[int, str]]) -> None:
 def parse(lines: Iterable[tuple[int, str]]) -> dict[str, Any]:
     """The object on numbered header lines, with its keys in lower case."""
     header: dict[str, Any] = {}
-    for number, line in lines:
+    for count, (number, line) in enumerate(lines):
         with error_context(f"line {number}"):
+            if count == _MOST_LINES:
+                raise TetraceError(f"a header of more than the limit of {_MOST_LINES} lines")
             for key, value in _object(line).items():
                 if key.lower() in header:
                     raise TetraceError(
@@ -97,12 +100,16 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def spell(header: Header) -> str:
     """The line for a header."""
-    return f"# {json.dumps(header, default=_plain)}\n"
+    return f"# {json.dumps(header, default=plain_json)}\n"
 
 
-def _plain(value: object) -> object:
+def plain_json(value: object) -> object:
+    """The `default` of `json.dumps`, for numpy's values and other mappings."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, Mapping):
         return dict(value)
-    raise TetraceError(f"{quote(value)} cannot be written in a trace's header")
+    raise TetraceError(f"{quote(value)} cannot be written as JSON")
+
+
+_plain = plain_json

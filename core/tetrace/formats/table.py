@@ -46,7 +46,10 @@ def find_names(lines: Sequence[str]) -> tuple[int, Layout] | None:
     for at, line in enumerate(itertools.islice(lines, MOST_LINES_ABOVE)):
         layout = _layout_of(line)
         # numpy writes the names as a comment, but a comment may also just mention them.
-        if layout and (not line.lstrip().startswith("#") or _heads_rows(layout, lines[at + 1 :])):
+        if layout and (
+            not line.lstrip().startswith("#")
+            or _heads_rows(layout, lines[at + 1 : at + MOST_LINES_ABOVE])
+        ):
             return at, layout
     return None
 
