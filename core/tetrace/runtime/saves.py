@@ -16,7 +16,7 @@ from tetrace.engine.contract.machine import POWER_ON, Machine
 from tetrace.engine.parts.ledger import Entry
 from tetrace.errors import TetraceError, TetraceWarning, error_context, quote, require_int
 from tetrace.files import PathLike, parse_json, read_bytes, writing
-from tetrace.formats.header_line import _plain as plain_json
+from tetrace.formats.header_line import plain_json
 from tetrace.formats.movie import MAX_FRAMES, Movie, under
 from tetrace.runtime import editing
 from tetrace.runtime.inputs import Inputs
