@@ -219,4 +219,3 @@ TABLES: dict[str, Callable[[Variant], str]] = {
     "scores.txt": partial(_spell, partial(_answers, scores)),
     "rules.txt": partial(_spell, _values),
 }
-sums, pace = scores, timing  # as mutate.py names them

@@ -17,11 +17,7 @@ class Move(NamedTuple):
     name: str  # "tetris", "tspin-double", STAGE_CLEAR and so on
     rows: int
     spin: int
-    marks: Mapping[str, int]  # what follows each `+`; a modifier with no number is 1
-
-    @property
-    def modifiers(self) -> Mapping[str, int]:
-        return self.marks
+    modifiers: Mapping[str, int]  # what follows each `+`; a modifier with no number is 1
 
     def modified(self, modifiers: Mapping[str, int]) -> "Move":
         """The same event with other modifiers."""
@@ -31,16 +27,11 @@ class Move(NamedTuple):
         """The number of one modifier."""
         return self.modifiers.get(name, default)
 
-    mark = modifier
-
 
 class UnknownModifier(TetraceError):
     """A modifier that the game lacks. `known` has the highest value of each one that it has."""
 
     known: Mapping[str, int]
-
-
-UnknownMark = UnknownModifier
 
 
 def accept(

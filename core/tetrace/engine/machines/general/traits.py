@@ -5,6 +5,7 @@ from tetrace.engine.machines.general.choices import (
     HeldTurn,
     LevelRule,
     LineCount,
+    PerfectClear,
     SoftPoints,
 )
 from tetrace.engine.machines.general.kinds import LEVELS
@@ -49,7 +50,13 @@ def scoring(r: Rules) -> Scoring:
         loopholes += [
             Loophole("the key that raises the level", 0, NO_LIMIT if r.multiplier else 0, most)
         ]
-    return Scoring(("back_to_back",), tuple(loopholes))
+    by_chain = r.perfect_clear in (PerfectClear.FLAT, PerfectClear.MULTIPLIED)
+    read = {  # a field that these rules never read only multiplies the states of a proof
+        "back_to_back": False,
+        "progress": r.levels in (LevelRule.GOAL, LevelRule.LINES_OR_TIMER),
+        "chain": r.back_to_back or r.line_count == LineCount.CREDITS or by_chain,
+    }
+    return Scoring(tuple(name for name, used in read.items() if not used), tuple(loopholes))
 
 
 TRAITS = Traits(movement=movement, scoring=scoring)
