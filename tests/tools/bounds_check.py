@@ -97,8 +97,20 @@ def bots(rng, name, start):
         tetrace.Batch(name, games=4, threads=1, **start).play(player, 3000, restart=True)
 
 
+def batch_placements(rng, name, start):
+    batch = tetrace.Batch(name, games=3, threads=1, **start)
+    hands = {"tap_rate": rng.choice([None, 1, 13.5]), "reaction": rng.choice([0, 0, 7])}
+    hands |= {key: rng.random() < 0.4 for key in ("das", "hold", "drop")}
+    for _ in range(8):
+        found = batch.placements(**hands)
+        assert found.boards.shape[:2] == found.features["holes"].shape == found.cells.shape[:2]
+        batch.place([rng.randrange(max(count, 1)) for count in found.count])
+
+
 def placements(rng, name, start):
-    limits = rng.choice([{}, {"tap_rate": 1}, {"das": True, "reaction": 5}, {"opposites": True}])
+    limits = rng.choice(
+        [{}, {"tap_rate": 1}, {"das": True, "reaction": 5}, {"opposites": True, "pauses": True}]
+    )
     tetrace.placements(tetrace.new(name, **start), threads=1, **limits)
 
 
@@ -111,7 +123,7 @@ def search(rng, name, start):
     tetrace.search(goal, tetrace.new(name, **start), width=3, threads=1)
 
 
-TOOLS = [bots, placements, manip, search]
+TOOLS = [bots, batch_placements, placements, manip, search]
 
 
 def main(machine, first, count):

@@ -87,6 +87,35 @@ def test_uncertain_picks_on_the_game_boy():
     assert f"{pick.piece}?" in shown and "may choose another" in shown
 
 
+def test_the_piece_that_fails_is_named():
+    found = tetrace.manip(tetrace.new("nes", level=18, pieces="TTIJZOS"), "IJO")
+    assert found.route is None and found.failure.startswith("wanted piece 3 (O): no delay")
+    high = tetrace.new("nes", level=18, board=["#.########"] * 15)
+    assert "about to end" in tetrace.manip(high, "O" * 20).failure
+    assert "wanted piece 1 (I)" in command("manip", "--level=18", "--pieces=T", "--want=I").out
+
+
+def test_a_route_from_a_new_game_goes_through_the_menus_for_an_emulator(tmp_path):
+    assert command("manip", "--level=18", "--want=IO", "-o", tmp_path / "a.fm2").status == 0
+    game = tetrace.replay(tmp_path / "a.fm2", extra=0)
+    assert (game.piece, game.next, game.level) == ("I", "O", 18)
+
+
+@pytest.mark.slow
+def test_game_boy_routes_and_boards_replay_from_a_bk2(tmp_path):
+    route = tmp_path / "route.bk2"
+    found = command("manip", "--variant=gb", "--level=9", "--want=ISO", "-o", route, "--json").json
+    game = tetrace.replay(route, extra=0)
+    assert (game.piece, game.next, chosen(game)) == ("I", "S", "O")
+    assert game.exact and found["exact"] and all(pick["certain"] for pick in found["route"])
+
+    arguments = ("--variant=gb", "--level=9", "--set", "height=3", "--delays=4", "--top=2")
+    result = command("manip", "--boards", *arguments, "-o", f"{tmp_path}/boards/", "--json").json
+    for path, each in zip(result["files"], result["boards"], strict=True):
+        game = tetrace.replay(path, extra=0)
+        assert game.board.tolist() == each["board"] and game.board.any(axis=1).sum() == 6
+
+
 def test_where_timing_has_no_effect():
     listed = tetrace.manip(tetrace.new("nes", level=18, pieces="TJZO"), "I")
     assert listed.route is None and "supplied list 'pieces'" in listed.no_effect
@@ -148,7 +177,7 @@ def test_boards_replay_from_power_on(tmp_path):
         (["--buttons", "Q"], "use letters"),
         (["--buttons", "T"], "paused"),
         (["-o", "x.fm2"], "give --want"),
-        (["--boards", "--variant", "gb"], "not modelled"),
+        (["--boards", "--variant", "sega"], "not modelled"),
         (["--boards", "--by", "luck"], "unknown ranking"),
         (["--boards", MOVIE], "starts at power-on"),
     ],

@@ -9,6 +9,7 @@ import tetrace
 from support import ROOT, command
 from tetrace.tools.search.heuristics import row_clear_stages
 from tetrace.tools.search.plans import staged
+from tetrace.tools.search.search import _open
 
 RECORDS = ROOT / "golden" / "records"
 FCEUX_CHECKSUM = "romChecksum base64:Ww5XFVjIx5aTe5avRpVhxg=="
@@ -73,6 +74,12 @@ def test_it_carries_on_from_a_game_and_leaves_it_alone(pause):
     assert game.score >= 9000
 
 
+def test_rules_that_no_recording_shows_are_not_called_exact():
+    result = command("search", "lines=1", "--set", "das_delay=12", "--width", 32, "--json")
+    assert result.json["exact"] is False and result.json["warnings"]
+
+
+@pytest.mark.slow
 def test_a_movie_that_the_console_may_not_follow_is_not_called_exact():
     result = command("search", "lines=1", "--level", 240, "--game-seed", 9, "--width", 32, "--json")
     assert result.json["exact"] is False
@@ -100,6 +107,8 @@ def test_every_kept_row_is_cleared_later():
         (["maxout", "--level", 25], "level 25"),
         (["maxout", "-o", "nowhere/best.fm2"], "cannot write"),
         (["maxout", "-o", "best.txt"], "best.txt"),
+        (["lines=1", "--variant", "sega", "--power-on"], "not modelled"),
+        (["lines=1", "--game-seed", 9, "--power-on"], "starts at power-on"),
     ],
 )
 def test_bad_input_is_refused_before_the_search(arguments, message, tmp_path, monkeypatch):
@@ -110,11 +119,21 @@ def test_bad_input_is_refused_before_the_search(arguments, message, tmp_path, mo
 
 
 @pytest.mark.slow
-def test_another_machine_needs_nothing_of_its_own():
-    found = tetrace.search("lines=8", "gb-1.1", level=9, width=32)
-    game = tetrace.new("gb-1.1", level=9)
-    game.run(found.buttons)
-    assert game.lines >= 8
+def test_the_game_boy_is_searched_from_power_on_and_its_bk2_replays(tmp_path):
+    arguments = ("--variant", "gb", "--level", 9, "--set", "height=5", "--set", "boot=gbc")
+    path = tmp_path / "b.bk2"
+    found = command("search", "b-type", *arguments, "--width", 32, "-o", path, "--json").json
+    game = replayed(path)
+    assert frames_of(game, "won") == [found["frames"]] and found["exact"] and game.exact
+    assert (game.level, game.variant.settings["boot"]) == (9, "gbc")
+    assert found["frames"] < 2000  # which it cannot be without choosing pieces
+
+
+def test_the_game_boy_starts_in_play_unless_power_on_is_asked_for():
+    def start(power_on):
+        return _open("gb", "lines=8", 9, {}, power_on)[0].movie.start
+
+    assert (start(False), start(True)) == ({"level": 9}, "power-on")
 
 
 def test_the_output_may_not_replace_the_position(tmp_path):

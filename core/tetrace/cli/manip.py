@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tetrace.cli import options, output
-from tetrace.cli.movie_options import MovieCommand
-from tetrace.cli.position import Frame, PositionSource, find_position
+from tetrace.cli import options, output, report
+from tetrace.cli.movie_options import MovieCommand, movie_options
+from tetrace.cli.position import DEFAULT_VARIANT, Frame, PositionSource, find_position
 from tetrace.errors import TetraceError
-from tetrace.files import make_folder, names_a_folder, refuse_overwrite
+from tetrace.files import make_folder, names_a_folder, will_write
 
 if TYPE_CHECKING:
     from tetrace.runtime.position import Position
@@ -18,6 +18,37 @@ if TYPE_CHECKING:
 COMMAND_CLASS = MovieCommand
 _BOARDS = "B-type boards"
 _SHOWN = 10
+
+
+PowerOn = Annotated[
+    bool,
+    typer.Option(
+        "--power-on",
+        help="Start a new game at power-on. An emulator's movie as OUT implies it.",
+    ),
+]
+
+
+def is_new_game(position: "Position") -> bool:
+    """Whether the user named no more than the menus can choose: a variant, switches and a level."""
+    movie = position.movie
+    return not (movie is None or movie.format or movie.supplied or set(movie.start) - {"level"})
+
+
+def require_new_game(position: "Position", flag: str) -> None:
+    """Refuse any other position."""
+    if not is_new_game(position):
+        raise TetraceError(f"{flag} starts at power-on: give only --variant, --level and --set")
+
+
+def choose_b_type(context: typer.Context) -> None:
+    """Add `--set mode=B` to the options of a new game that has one. `--set height` needs it."""
+    from tetrace import variants
+
+    given = movie_options(context)
+    has_modes = "mode" in variants.find(given.variant or DEFAULT_VARIANT).machine.schema
+    if has_modes and "mode" not in options.parse_settings(given.settings):
+        given.settings = [*(given.settings or ()), "mode=B"]
 
 
 def _facts(pick: "Pick") -> dict[str, Any]:
@@ -41,18 +72,21 @@ def _boards(
     from tetrace.formats.movies import write_movie
     from tetrace.formats.typed import spell_buttons
     from tetrace.game import Game
+    from tetrace.runtime import playback
     from tetrace.tools.manip.boards import garbage_boards
 
-    game, movie = Game(position.stepper), position.movie
-    if game.frame or movie is None or movie.supplied or set(movie.start) - {"level"}:
-        raise TetraceError("--boards starts at power-on: give only --variant, --level and --set")
+    require_new_game(position, "--boards")
+    game = Game(position.stepper)
     height = game.variant.settings.get("height", 5)
     ranked = garbage_boards(game.variant, level=game.level, height=height, delays=delays, by=by)
     best = ranked[: require_int("--top", top, 1, 1 << 20)]
     files = {} if out is None else {out: best[0]}
     if out is not None and names_a_folder(out):
         make_folder(out)
-        files = {str(Path(out, f"board-{n}.fm2")): each for n, each in enumerate(best, 1)}
+        kind = "bk2" if game.variant.machine.from_power_on else "fm2"
+        files = {str(Path(out, f"board-{n}.{kind}")): each for n, each in enumerate(best, 1)}
+        will_write(*files)
+    first = playback.play(best[0].movie, extra=0)
     for path, each in files.items():
         write_movie(each.movie, path)
 
@@ -65,7 +99,11 @@ def _boards(
     if as_json:
         listed = [row | {"board": e.board.tolist()} for row, e in zip(rows, best, strict=True)]
         facts = {"variant": game.variant.id, "level": game.level, "height": height}
-        output.as_json(facts | {"found": len(ranked), "boards": listed, "files": list(files)})
+        output.as_json(
+            facts
+            | {"found": len(ranked), "boards": listed, "files": list(files)}
+            | report.verdict_json(first)
+        )
         return
     output.say(f"{game.variant.id}, B-type {game.level}-{height}: {len(ranked):,} starts, by {by}")
     headings = [">#", ">delay", ">frame", ">cells", ">holes", "pieces", "buttons"]
@@ -75,6 +113,7 @@ def _boards(
         output.say("  " + "".join(".#"[cell] for cell in cells))
     if files:
         output.say(f"Wrote {out}")
+    report.warn_of_doubts(first)
 
 
 def manip(
@@ -109,7 +148,7 @@ def manip(
     boards: Annotated[
         bool,
         typer.Option(
-            "--boards", help="Rank NES B-type garbage by menu timing.", rich_help_panel=_BOARDS
+            "--boards", help="Rank B-type garbage by menu timing.", rich_help_panel=_BOARDS
         ),
     ] = False,
     by: Annotated[
@@ -118,6 +157,7 @@ def manip(
     top: Annotated[
         int, typer.Option(metavar="N", help="How many to show.", rich_help_panel=_BOARDS)
     ] = _SHOWN,
+    power_on: PowerOn = False,
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> int:
@@ -126,10 +166,11 @@ def manip(
     from tetrace.formats.typed import spell_buttons
     from tetrace.game import Game
     from tetrace.tools.manip import manip as research
+    from tetrace.tools.manip.menus import first_piece, needs_power_on
 
+    if boards and source is None:
+        choose_b_type(context)
     position = find_position(context, source, frame)
-    if position.movie:
-        refuse_overwrite(position.movie.source, out)
     if boards:
         if want is not None or buttons is not None or certain:
             raise TetraceError("--boards cannot be used with --want, --buttons or --certain")
@@ -137,11 +178,14 @@ def manip(
         return 0
     if out is not None and want is None:
         raise TetraceError("--output writes a route, so give --want or --boards too")
+    if power_on or (needs_power_on(out) and is_new_game(position)):
+        require_new_game(position, "--power-on")
+        position = first_piece(position.stepper.variant, position.stepper.get("level"))
     plan = position.rest if buttons is None else buttons
     found = research.manip(
         Game(position.stepper), want, buttons=plan, delays=delays, certain=certain, threads=threads
     )
-    route, keys, doubts = found.route, found.buttons, position.doubts()
+    route, keys = found.route, found.buttons
     if out is not None and keys is not None:
         write_movie(position.continued(keys), out)
     status = int(want is not None and route is None)
@@ -149,7 +193,8 @@ def manip(
         output.as_json(
             vars(found)
             | {"picks": list(map(_facts, found.picks)), "route": route and list(map(_facts, route))}
-            | {"buttons": None if keys is None else spell_buttons(keys), "warnings": doubts}
+            | {"buttons": None if keys is None else spell_buttons(keys)}
+            | report.verdict_json(position.stepper)
         )
         return status
 
@@ -160,7 +205,7 @@ def manip(
         delay, pieces = sum(pick.delay for pick in route), "".join(pick.piece for pick in route)
         output.say(f"{found.variant}: {pieces} for {delay:,} frame{'s' * (delay != 1)} of delay")
     elif status:
-        output.say(f"{found.variant}: no way to those pieces was found")
+        output.say(f"{found.variant}: no way to those pieces was found: {found.failure}")
     elif shown:
         output.say(f"{found.variant}: the '{found.chosen}' piece that the coming entry chooses")
     if shown:
@@ -171,6 +216,5 @@ def manip(
         )
     if out is not None and keys is not None:
         output.say(f"Wrote {out}")
-    for doubt in doubts:
-        output.warn(doubt)
+    report.warn_of_doubts(position.stepper)
     return status

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tetrace.cli import INTERRUPTED, options, output
+from tetrace.cli import INTERRUPTED, options, output, report
+from tetrace.cli.manip import PowerOn, choose_b_type, is_new_game, require_new_game
 from tetrace.cli.movie_options import GameSeedCommand
 from tetrace.cli.position import Frame, PositionSource, find_position
-from tetrace.files import refuse_overwrite
 
 if TYPE_CHECKING:
     from tetrace.runtime.position import Position
@@ -18,16 +18,18 @@ COMMAND_CLASS = GameSeedCommand
 NOT_FOUND = 1
 
 
-def _start(position: "Position") -> dict[str, Any]:
+def _start(position: "Position", power_on: bool) -> dict[str, Any]:
     """The keywords of `search` for a position. A level alone is one to choose in the menus."""
     from tetrace.game import Game
 
     movie = position.movie
+    if power_on:
+        require_new_game(position, "--power-on")
     if movie is None:
         return {"position": Game(position.stepper)}
-    if movie.format or movie.supplied or set(movie.start) - {"level"}:
+    if not is_new_game(position):
         return {"position": movie}
-    return {"position": movie.variant, "settings": movie.settings, **dict(movie.start)}  # type: ignore[arg-type]
+    return {"position": position.stepper.variant, "power_on": power_on, **dict(movie.start)}  # type: ignore[arg-type]
 
 
 def search(
@@ -60,22 +62,24 @@ def search(
     search_seed: Annotated[
         int, typer.Option("--seed", metavar="N", help="The same seed and width repeat a search.")
     ] = 0,
+    power_on: PowerOn = False,
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> int:
     """Search for the buttons that reach a goal in the fewest frames.
 
-    Without a position it starts at power-on, and takes --level and --set height=N from the menus.
+    Without a position the NES starts at power-on, and takes --level and --set height=N from the
+    menus. So does the Game Boy, with --power-on or an OUT.bk2.
     """
     from tetrace.formats.typed import spell_buttons
-    from tetrace.runtime.playback import doubts
     from tetrace.runtime.stepper import stepper_of
     from tetrace.tools.search import search as searching
     from tetrace.tools.search.goals import goal_name
 
+    name = goal_name(goal)
+    if name == "b-type" and source is None:
+        choose_b_type(context)
     position = find_position(context, source, frame)
-    if position.movie:
-        refuse_overwrite(position.movie.source, out)
     found: list[Found] = []
 
     def improved(best: "Found") -> None:
@@ -87,11 +91,12 @@ def search(
     status = 0
     try:
         limits = {"seconds": seconds, "width": width, "seed": search_seed, "threads": threads}
-        keywords: dict[str, Any] = _start(position) | limits | {"output": out, "improved": improved}
+        keywords: dict[str, Any] = (
+            _start(position, power_on) | limits | {"output": out, "improved": improved}
+        )
         searching.search(goal, progress=True, **keywords)
     except KeyboardInterrupt:
         status = INTERRUPTED
-    name = goal_name(goal)
     if not found:
         if as_json:
             output.as_json({"goal": name, "frames": None, "output": None})
@@ -107,16 +112,14 @@ def search(
             "score": game.score,
             "lines": game.lines,
             "level": game.level,
-            "exact": game.exact,
         }
         facts |= {"width": best.width, "seed": best.seed, "seconds": round(best.seconds, 1)}
-        output.as_json(facts | {"buttons": buttons})
+        output.as_json(facts | {"buttons": buttons} | report.verdict_json(stepper_of(game)))
     else:
         output.say(
             f"{name} on frame {best.frames:,}: score {game.score:,}, lines {game.lines:,}, "
             f"level {game.level} (--width {best.width} --seed {best.seed})"
         )
         output.say(f"Wrote {out}" if buttons is None else buttons)
-    for doubt in doubts(stepper_of(game)):
-        output.warn(doubt)
+    report.warn_of_doubts(stepper_of(game))
     return status

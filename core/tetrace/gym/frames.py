@@ -125,7 +125,7 @@ class TetraceEnv(gymnasium.Env[Observation, Any]):
         self._step_limit, self._steps = episodes.step_limit(max_episode_steps), 0
         self._points = self._game.score + self._game.banked
         self.action_space = spaces.Discrete(len(self._controller.buttons))
-        self.observation_space = spaces.Dict(**self._view.spaces())
+        self.observation_space = spaces.Dict(self._view.spaces())
         self.render_mode = render_mode
         self.metadata = self.metadata | {"render_fps": setup.variant.frame_rate / frame_skip}
 

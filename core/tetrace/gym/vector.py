@@ -46,7 +46,7 @@ class BatchEnv(VectorEnv[Observation, Any, Any]):
 
     def _set_spaces(self, actions: int, **observed: spaces.Space[Any]) -> None:
         self.single_action_space = spaces.Discrete(actions)
-        self.single_observation_space = spaces.Dict(**self._view.spaces(), **observed)
+        self.single_observation_space = spaces.Dict(self._view.spaces() | observed)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
 
@@ -79,7 +79,7 @@ class BatchEnv(VectorEnv[Observation, Any, Any]):
 
     def _seed(self, seed: Seeds, chosen: Flags) -> None:
         games = np.flatnonzero(chosen).tolist()
-        if isinstance(seed, Sequence | np.ndarray) and np.ndim(seed) == 1:
+        if isinstance(seed, Sequence) or (isinstance(seed, np.ndarray) and seed.ndim):
             if len(seed) != self.num_envs:
                 raise TetraceError(f"give one seed or {self.num_envs}, not {len(seed)}")
             given = {game: _checked(seed[game]) for game in games if seed[game] is not None}

@@ -1,11 +1,13 @@
 """Many rows of buttons, played at once on all cores."""
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tetrace.engine.compile.records import Records, as_int64, dtype_of
+from tetrace.engine.contract.machine import Machine
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.parts.ledger import new_logs
 from tetrace.engine.run.trials import Outcome, try_buttons
@@ -25,6 +27,11 @@ def as_rows(rows: list[bytes]) -> Buttons:
     return np.frombuffer(padded, np.uint8).reshape(len(rows), width)
 
 
+def played_dtype(machine: Machine, states: Records) -> np.dtype[Any]:
+    """The type under which to play on from a state: it tells compiled code to count cycles."""
+    return (machine.timed(states) if states["timed"][0] else states).dtype
+
+
 class Trials:
     """Plays buttons under the rules of one game, which it leaves as it is."""
 
@@ -33,6 +40,7 @@ class Trials:
             when = "the game is over" if stepper.get("over") else "no game has begun"
             raise TetraceError(f"there is no piece to play: {when} by then")
         self._rules, self._dtype = stepper.rules, stepper.states.dtype
+        self._played_dtype = played_dtype(stepper.machine, stepper.states)
         self._threads = thread_count(threads)
 
     def play(
@@ -57,7 +65,7 @@ class Trials:
         ends = np.empty(count if keep else 0, self._dtype)
 
         def work(part: slice) -> None:
-            own = np.empty(1, self._dtype)
+            own = np.empty(1, self._played_dtype)
             tools = own, self._rules, new_logs(wanted=False), as_int64(own), as_int64(states)
             rows = origins[part], buttons[part], frames, locks, until_spawn, masks
             results = outcomes[part], as_int64(ends)[part] if keep else _NO_ENDS

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 NO_LIMIT = 1 << 62
 
+AT_THE_LOCK = 1 << 16  # a `Traits.lead` that is longer than any ARE
+
 Script = tuple[int, ...]  # buttons, one byte a frame
 
 
@@ -87,7 +89,7 @@ class Traits:
         turns_with_moves: Whether one frame can shift a piece, turn it and drop it, in that order.
         slow_keys: Buttons that lose a frame when they are held between two pieces.
         lead: How many frames before a piece's entry a search should begin a pause, to change the
-            pieces to come. 0 if the frame of the entry does not choose them.
+            pieces to come. 0 if the frame of the entry does not choose them, or AT_THE_LOCK.
         levels: The starting levels that are worth trying from power-on.
         chosen: The switches that are chosen in the menus, so that a movie need not hold them.
         menu: (s, r, level) The way through the menus to a game on this level, under the mode that
@@ -104,3 +106,8 @@ class Traits:
     levels: tuple[int, ...] = ()
     chosen: tuple[str, ...] = ()
     menu: Callable[[Any, Any, int], Menu] | None = None
+
+    @property
+    def pieces_ahead(self) -> int:
+        """From the piece that enters to the one that a delay of that entry changes."""
+        return 2 if self.lead and self.last_chosen != "next" else 1

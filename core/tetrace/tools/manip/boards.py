@@ -9,12 +9,10 @@ from numpy.typing import NDArray
 
 from tetrace import variants
 from tetrace.engine.contract.common import PIECES
-from tetrace.engine.contract.machine import POWER_ON
-from tetrace.errors import TetraceError, require_int, unknown
+from tetrace.errors import require_int, unknown
 from tetrace.formats.movie import Movie
 from tetrace.game import Game
-from tetrace.runtime import playback
-from tetrace.tools.manip.menus import menu_route, with_waits
+from tetrace.tools.manip.menus import menu_route, switched_on, with_waits
 
 MAX_DELAY = 120  # frames; the ways to share it between the screens grow with its square
 RANKINGS = {
@@ -62,7 +60,7 @@ def garbage_boards(
 
     Args:
         variant: One whose menus are modelled.
-        level: From 0 to 19.
+        level: One that its menus offer: up to 19 on the NES, and 9 on the Game Boy.
         height: From 1 to 5.
         delays: The most frames to lose.
         by: Rank by the most "cells", the fewest "holes", or the least "delay".
@@ -70,30 +68,24 @@ def garbage_boards(
         switches: The same as keywords.
     """
     plain = variants.find(variant, variants.merged(settings, switches))
-    traits = plain.machine.traits
-    if traits.menu is None:
-        raise TetraceError(f"the menus of {plain.id} are not modelled, so they cannot be timed")
+    console = switched_on(plain)
     if not isinstance(by, str) or by not in RANKINGS:
         raise unknown("ranking", by, RANKINGS)
     level, delays = require_int("level", level, 0, 19), require_int("delays", delays, 0, MAX_DELAY)
     wanted = variants.find(plain, {"mode": "B", "height": require_int("height", height, 1, 5)})
-    fixed = {name: value for name, value in plain.settings.items() if name not in traits.chosen}
-
-    def movie(buttons: list[int]) -> Movie:
-        return Movie(np.array(buttons, np.uint8), plain.reference, POWER_ON, fixed)
-
-    power_on = playback.begin(movie([]))
+    power_on = console.stepper
     route = menu_route(power_on, wanted, level)
     game = Game(power_on.copy())
     game.run(route)
-    while not game.board.any() and game.frame < len(route) + _LONGEST_SET_UP:
+    while not (game.active and game.board.any()) and game.frame < len(route) + _LONGEST_SET_UP:
         game.step()
     route += (0,) * (game.frame - len(route))
 
     boards: dict[tuple[bytes, str], GarbageBoard] = {}
     for delay in range(delays + 1):
         for late in range(delay + 1):
-            start, stepper = movie(with_waits(route, delay - late, late)), power_on.copy()
+            start = console.continued(np.array(with_waits(route, delay - late, late), np.uint8))
+            stepper = power_on.copy()
             stepper.run(start.buttons)
             board, pieces = (
                 stepper.board,

@@ -7,7 +7,7 @@ only a few for each piece, and makes them just before the entry, where they cost
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tetrace.engine.contract.traits import Traits
+from tetrace.engine.contract.traits import AT_THE_LOCK, Traits
 from tetrace.engine.parts.buttons import START
 
 MAX_DELAY = 240  # frames, for one piece
@@ -60,6 +60,8 @@ def entry_delays(traits: Traits) -> list[bytes]:
     """Buttons to begin `traits.lead` frames before an entry: none, then the quickest first."""
     if not traits.lead:
         return [b""]
+    if traits.lead == AT_THE_LOCK:
+        return [b"", *map(pause, range(1, _ENTRY_PAUSES))]
     slowed = [bytes([0, traits.slow_keys]) * 2] if traits.slow_keys else []
     # A pause starts the NES's redraw again, so its cost also depends on the frame that it begins.
     return [b"", *slowed, pause(1), *(b"\0" + pause(n) for n in range(1, _ENTRY_PAUSES))]

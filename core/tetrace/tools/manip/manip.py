@@ -60,6 +60,7 @@ class Manipulation:
         picks: The coming choice, for each delay that can be had.
         route: One pick for each wanted piece, in order; None if none was wanted or found.
         no_effect: Why timing does not change the piece; None if it does.
+        failure: Which wanted piece could not be had, and why; None if all were.
     """
 
     variant: str
@@ -67,6 +68,7 @@ class Manipulation:
     picks: tuple[Pick, ...]
     route: tuple[Pick, ...] | None
     no_effect: str | None
+    failure: str | None = None
 
     @property
     def buttons(self) -> Buttons | None:
@@ -173,12 +175,18 @@ def _pick(stepper: Stepper, states: Records, option: _Option) -> Pick:
 
 def _route(
     stepper: Stepper, trials: Trials, first: _Piece, wanted: list[int], certain: bool
-) -> tuple[Pick, ...] | None:
-    """The quickest few routes go on from each piece: the quickest may need a long delay next."""
+) -> tuple[tuple[Pick, ...] | None, str | None]:
+    """The route, or else why there is none.
+
+    The quickest few routes go on from each piece, since the quickest may need a long delay next.
+    """
     routes: list[tuple[Records, tuple[Pick, ...]]] = [(stepper.states, ())]
     for number, piece in enumerate(wanted):
-        with error_context(f"wanted piece {number + 1}"):
+        which = f"wanted piece {number + 1} ({PIECES[piece]})"
+        try:
             ways = _Piece(stepper.at(routes[0][0]), trials, None) if number else first
+        except TetraceError as error:
+            return None, f"{which}: {error}"
         longer, futures = [], set()
         for states, picks in routes:
             options = ways.options(states)
@@ -193,10 +201,11 @@ def _route(
             if len(futures) == _ROUTES_KEPT:
                 break
         if not longer:
-            return None
+            sure = " for certain" if certain else ""
+            return None, f"{which}: no delay of up to {MAX_DELAY} frames brings it{sure}"
         longer.sort(key=lambda route: (route[0][0].frame, sum(not p.certain for p in route[1])))
         routes = longer[: 4 * _ROUTES_KEPT]
-    return routes[0][1]
+    return routes[0][1], None
 
 
 def _no_effect(stepper: Stepper, options: list[_Option]) -> str | None:
@@ -247,6 +256,8 @@ def manip(
     picks = tuple(
         _pick(stepper, stepper.states, option) for option in options if option.delay <= delays
     )
-    route = _route(stepper, trials, first, wanted, certain) if wanted else None
+    route, failure = _route(stepper, trials, first, wanted, certain) if wanted else (None, None)
     chosen = stepper.machine.traits.last_chosen
-    return Manipulation(game.variant.id, chosen, picks, route, _no_effect(stepper, options))
+    return Manipulation(
+        game.variant.id, chosen, picks, route, _no_effect(stepper, options), failure
+    )

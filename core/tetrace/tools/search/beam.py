@@ -12,9 +12,12 @@ from typing import Any
 import numpy as np
 
 from tetrace.engine.compile.records import LONG, Records, as_int64, clone, dtype_of
+from tetrace.engine.finder.quickest import Keystrokes, Workspace
+from tetrace.engine.finder.spreads import shapes_of
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.parts.ledger import new_logs
 from tetrace.runtime.stepper import Stepper
+from tetrace.runtime.trials import played_dtype
 from tetrace.tools.search import layers
 from tetrace.tools.search.children import (
     CHILDREN,
@@ -27,7 +30,6 @@ from tetrace.tools.search.children import (
 from tetrace.tools.search.course import MAX_WAIT, drop_keys
 from tetrace.tools.search.evaluator import FRAME, WEIGHTS, learn
 from tetrace.tools.search.goals import Goal
-from tetrace.tools.search.pathfinding import Route, Workspace, shapes_of
 from tetrace.tools.search.starts import Start
 
 CHUNK = 128  # nodes that a thread takes at a time
@@ -51,14 +53,14 @@ class Layer:
     """The nodes that have placed equally many pieces."""
 
     bases: Records
-    routes: Records
+    routes: Records  # by node and pending piece
     nodes: Records
 
     def __getitem__(self, part: slice) -> "Layer":
         return Layer(self.bases[part], self.routes[part], self.nodes[part])
 
     def copy(self) -> "Layer":
-        return Layer(clone(self.bases), clone(self.routes), clone(self.nodes))
+        return Layer(clone(self.bases), self.routes.copy(), clone(self.nodes))
 
 
 class Beam:
@@ -79,6 +81,7 @@ class Beam:
         self.shapes = shapes_of(self.rules[0])
         self.weights = np.zeros(WEIGHTS, np.int16)
         self.grad_sq = np.zeros(WEIGHTS, np.float32)
+        self._dtype = played_dtype(stepper.machine, starts[0].states)
         self._per_thread = threading.local()
 
     def run(self, width: int, pool: Executor, report: Callable[[float], bool]) -> Buttons | None:
@@ -135,8 +138,8 @@ class Beam:
         layers.choose(layer.bases, layer.nodes, nothing, nothing, layer.nodes, 0)
 
     def _layer(self, size: int) -> Layer:
-        kinds = (self.starts[0].states.dtype, dtype_of(Route), dtype_of(BeamNode))
-        return Layer(*(np.zeros(size, kind) for kind in kinds))
+        routes = np.zeros((size, self.courses[0].pieces_ahead), dtype_of(Keystrokes))
+        return Layer(np.zeros(size, self._dtype), routes, np.zeros(size, dtype_of(BeamNode)))
 
     def _roots(self) -> Layer:
         roots = self._layer(len(self.starts))
@@ -147,7 +150,7 @@ class Beam:
     def _grow(self, new: Layer, old: Layer, give_up: int) -> None:
         if not hasattr(self._per_thread, "memory"):
             work = np.zeros(WORK_STATES, new.bases.dtype)
-            workspace, route = np.zeros(1, dtype_of(Workspace)), np.zeros(1, dtype_of(Route))
+            workspace, route = np.zeros(1, dtype_of(Workspace)), np.zeros(1, dtype_of(Keystrokes))
             self._per_thread.memory = work, as_int64(work), workspace, route, new_logs(False)
         arguments: tuple[Any, ...] = (
             *(new.bases, as_int64(new.bases), new.routes, new.nodes),
@@ -180,7 +183,7 @@ class Beam:
 
     def _buttons(self, lineage: Sequence[Any]) -> Buttons:
         """Grow the nodes of one lineage again, to get their routes."""
-        r, root = self.rules[0], lineage[0][0]
+        r, root, idle = self.rules[0], lineage[0][0], self.delays[0]
         old, states = self._roots()[root : root + 1], self.starts[root].states
         buttons = self.starts[root].buttons.tolist()
 
@@ -200,17 +203,22 @@ class Beam:
             states, frames = self.stepper.until(states, keys, ended) or (states, MAX_WAIT)
             buttons.extend(map(keys, range(frames)))
 
-        for (_, own_delay, placement), (_, delay, _) in zip(
-            lineage[1:], [*lineage[2:], (0, 0, 0)], strict=True
-        ):
+        def place(route: Any, delay: Any) -> None:
+            follow(delay, "active", 1)
+            follow(route, "locks", states["locks"][0] + 1, dropping=True)
+
+        for number, (_, delay, placement) in enumerate(lineage[1:], 1):
             layer = self._layer(1)
-            layer.nodes["placement"], layer.nodes["delay"] = placement, own_delay
+            layer.nodes["placement"], layer.nodes["delay"] = placement, delay
             self._grow(layer, old, LONG)
-            follow(self.delays[0], "frame", layer.bases["frame"][0])
-            follow(self.delays[delay], "active", 1)
-            follow(layer.routes[0], "locks", layer.bases["locks"][0] + 1, dropping=True)
-            old = layer
-        follow(self.delays[0], "over", 1)
+            pending, old = layer.routes[0, : layer.nodes["pending"][0]], layer
+            follow(idle, "frame", layer.bases["frame"][0])
+            if number + 1 == len(lineage):
+                for route in pending:
+                    place(route, idle)
+            elif len(pending) == self.courses[0].pieces_ahead:
+                place(pending[0], self.delays[lineage[number + 1][1]])
+        follow(idle, "over", 1)
         return np.array(buttons, np.uint8)
 
 

@@ -7,6 +7,17 @@ import numpy as np
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.compile.records import COUNT, LONG, Int, Ints, Records
 from tetrace.engine.contract.common import TURNS, Rules, State
+from tetrace.engine.finder.handling import NEVER, ROWS, SIDEWAYS, Handling
+from tetrace.engine.finder.quickest import Keystrokes, Workspace, find_quickest
+from tetrace.engine.finder.spreads import (
+    LANE,
+    SPREAD_BITS,
+    Shapes,
+    flood_row,
+    free_spread,
+    lowest_bit,
+    own_bit,
+)
 from tetrace.engine.parts.board import PIECE_ROWS, ROW_BITS, ROW_MASK
 from tetrace.engine.parts.ledger import Log
 from tetrace.engine.parts.rng import scramble
@@ -19,20 +30,6 @@ from tetrace.tools.search.evaluator import (
     feature_cells,
     rows_worth,
     shape_cost,
-)
-from tetrace.tools.search.handling import NEVER, ROWS, SIDEWAYS, Handling
-from tetrace.tools.search.pathfinding import (
-    LANE,
-    LANE_MASK,
-    LOWEST_BIT,
-    ROW_POSITIONS,
-    Route,
-    Shapes,
-    Workspace,
-    find_route,
-    flood_row,
-    free_positions,
-    own_position,
 )
 
 MAX_DELAYS = 32
@@ -56,15 +53,16 @@ SOFT_MAX_BONUS = (2 * FRAME * np.log1p(np.exp(-_DIFFERENCES / (2 * FRAME)))).ast
 
 
 class BeamNode(Protocol):
-    """A node but for its base and its route (see `layers`), which have arrays of their own."""
+    """A node but for its base and its routes (see `layers`), which have arrays of their own."""
 
     parent: int
     delay: int  # played from the parent's base
-    placement: int  # as `find_route` takes it; NO_PLACEMENT in a start
+    placement: int  # as `find_quickest` takes it; NO_PLACEMENT in a start
+    pending: int  # how many routes it has
     earned: Annotated[int, COUNT]  # the worth of the progress made up to the base
-    finish: Annotated[int, COUNT]  # 0, or frames played when the route meets the goal
+    finish: Annotated[int, COUNT]  # 0, or frames played when its routes meet the goal
 
-    # What the network learns from: the board after the route, its estimated worth, and the soft
+    # What the network learns from: the board after the routes, its estimated worth, and the soft
     # maximum of the children's worth, as if none of them needed a delay.
     evaluator: int
     cells: Annotated[int, COUNT]
@@ -79,7 +77,7 @@ class BeamNode(Protocol):
 
 
 @inner
-def stack_top(e: Evaluator, rows: Any) -> int:
+def visible_top(e: Evaluator, rows: Any) -> int:
     """The first visible row that is not empty."""
     top = wide(e.visible)
     while top < e.floor and not rows[at(top)]:
@@ -113,7 +111,7 @@ def offer(
     # Rows far down make no difference to what follows. Were they hashed, boards that differ only
     # there would fill the beam.
     key = wide(s.rows_cleared) + c.seed * 4096
-    hashed_to = max(e.last, stack_top(e, s.rows) + PIECE_ROWS - 2) + 2
+    hashed_to = max(e.last, visible_top(e, s.rows) + PIECE_ROWS - 2) + 2
     for row in range(min(hashed_to + 1, e.floor)):
         key = (key ^ (key >> 23) ^ wide(s.rows[at(row)])) % (1 << 42) * 1_000_003 + 1
     worth += scramble(key ^ (key >> 32)) & (FRAME // 2 - 1)  # the seed breaks ties
@@ -151,8 +149,8 @@ def offer_placements(
     h: Handling,
     log: Log,
     workspace: Workspace,
-    route: Route,
-    no_buttons: Route,
+    route: Keystrokes,
+    no_buttons: Keystrokes,
     node: BeamNode,
     worth: int,
     delay: int,
@@ -164,50 +162,47 @@ def offer_placements(
     s, trial = work[NOW], work[TRIAL]
     e = evaluators[c.evaluator[stage_of(s, c)]]
     board = rows_worth(e, s.rows, 0, wide(e.floor))
-    deepest = max(e.last, stack_top(e, s.rows) + DEPTH) + DEPTH - e.visible
-    positions, free = own_position(s, shapes), free_positions(s, r, shapes, wide(s.y))
+    deepest = max(e.last, visible_top(e, s.rows) + DEPTH) + DEPTH - e.visible
+    lanes = wide(shapes.lanes[at(s.piece)])
+    spread, free = wide(1) << own_bit(s, shapes), free_spread(s, r, shapes, wide(s.y))
     for down in range(min(deepest - s.y + 1, ROWS - 1)):
         y = s.y + down
-        positions = flood_row(r, positions, free, wide(h.row_frames))
-        below = free_positions(s, r, shapes, y + 1)
-        resting = positions & free & ~below
-        for turn in range(TURNS):
-            pose = at(s.piece * TURNS + turn)
-            for _ in range(LANE):
-                column = wide(LOWEST_BIT[(resting >> (turn * LANE)) & LANE_MASK])
-                if column < 0:
-                    break
-                resting &= ~(shapes.alike[pose] << column)
-                x, top = column - shapes.offset, y - r.min_y[pose]
-                frames = wide(h.soonest[down, at((x - s.x + SIDEWAYS) % (2 * SIDEWAYS))])
-                if frames >= NEVER:
-                    continue
-                placement, after, evaluator = down * ROW_POSITIONS + turn * LANE + column, s, e
-                total = worth + board - rows_worth(e, s.rows, top, top + PIECE_ROWS)
-                full = toggle_piece(s, r, pose, x, top)
-                if not full:
-                    frames += c.entry_frames[at(max(min(y, ROWS - 1), 0))]
-                    total += rows_worth(e, s.rows, top, top + PIECE_ROWS)
-                elif full < e.fewest_rows:
-                    total = WORST
-                else:
-                    # Only the engine knows what a clear does, and how long it takes.
-                    copy_words(work_words, NOW, work_words, TRIAL)
-                    toggle_piece(trial, r, pose, x, top)
-                    total = WORST
-                    if find_route(trial, r, shapes, h, workspace, placement, route):
-                        frames = play(trial, r, c, log, route, LAND, MAX_WAIT)
-                        frames += play(trial, r, c, log, no_buttons, ENTER, MAX_WAIT)
-                        after, evaluator = trial, evaluators[c.evaluator[stage_of(trial, c)]]
-                        if arrived(trial, c):
-                            total = WINNING - s.frame * FRAME
-                        elif not trial.over:
-                            total = worth + gain(c, s, trial)
-                            total += rows_worth(evaluator, trial.rows, 0, wide(e.floor))
-                if total > WORST:
-                    total -= frames * FRAME
-                    offer(node, c, evaluator, weights, after, total, placement * MAX_DELAYS + delay)
-                toggle_piece(s, r, pose, x, top)
-        positions, free = positions & below, below
-        if not positions:
+        spread = flood_row(spread, free, lanes, wide(h.row_frames), 0)
+        below = free_spread(s, r, shapes, y + 1)
+        resting = spread & free & ~below
+        while resting:
+            bit, resting = lowest_bit(resting), resting & (resting - 1)
+            pose = at(s.piece * TURNS + bit // LANE)
+            x, top = bit % LANE - shapes.offset, y - r.min_y[pose]
+            frames = wide(h.soonest[down, at((x - s.x + SIDEWAYS) % (2 * SIDEWAYS))])
+            if frames >= NEVER:
+                continue
+            placement, after, evaluator = down * SPREAD_BITS + bit, s, e
+            total = worth + board - rows_worth(e, s.rows, top, top + PIECE_ROWS)
+            full = toggle_piece(s, r, pose, x, top)
+            if not full:
+                frames += c.entry_frames[at(max(min(y, ROWS - 1), 0))]
+                total += rows_worth(e, s.rows, top, top + PIECE_ROWS)
+            elif full < e.fewest_rows:
+                total = WORST
+            else:
+                # Only the engine knows what a clear does, and how long it takes.
+                copy_words(work_words, NOW, work_words, TRIAL)
+                toggle_piece(trial, r, pose, x, top)
+                total = WORST
+                if find_quickest(trial, r, shapes, h, workspace, placement, route):
+                    frames = play(trial, r, c, log, route, LAND, MAX_WAIT)
+                    frames += play(trial, r, c, log, no_buttons, ENTER, MAX_WAIT)
+                    after, evaluator = trial, evaluators[c.evaluator[stage_of(trial, c)]]
+                    if arrived(trial, c):
+                        total = WINNING - s.frame * FRAME
+                    elif not trial.over:
+                        total = worth + gain(c, s, trial)
+                        total += rows_worth(evaluator, trial.rows, 0, wide(e.floor))
+            if total > WORST:
+                total -= frames * FRAME
+                offer(node, c, evaluator, weights, after, total, placement * MAX_DELAYS + delay)
+            toggle_piece(s, r, pose, x, top)
+        spread, free = spread & below, below
+        if not spread:
             break

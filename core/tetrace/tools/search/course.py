@@ -6,9 +6,9 @@ from tetrace.engine.compile.jit import at, inner, outlined, wide
 from tetrace.engine.compile.records import COUNT, LONG, Int, Ints
 from tetrace.engine.contract.common import Rules, State
 from tetrace.engine.contract.machine import advance
+from tetrace.engine.finder.handling import ROWS
+from tetrace.engine.finder.quickest import Keystrokes
 from tetrace.engine.parts.ledger import Log
-from tetrace.tools.search.handling import ROWS
-from tetrace.tools.search.pathfinding import Route
 
 LEVELS = 256  # later ones are treated as the last of these
 STAGES = 256
@@ -33,6 +33,9 @@ class Course(Protocol):
     entry_frames: Annotated[Ints, Int(shape=(ROWS,))]  # ARE, by the y at which the piece locks
     delays: int  # how many ways there are to put off an entry; the first is not to
     lead: int  # frames before the entry at which each of them begins
+    pieces_ahead: int  # from the piece that enters to the one that is chosen then
+    chosen_word: int  # where the state keeps that one: which of its words, and at which bit
+    chosen_shift: int
 
     evaluator: Annotated[Ints, Int(shape=(STAGES,))]  # which, by stage
     stage_worth: Annotated[Ints, Int(0, LONG, (STAGES,))]  # of having come so far
@@ -77,7 +80,9 @@ def drop_keys(r: Rules, frames: int) -> int:
 
 
 @outlined
-def play(s: State, r: Rules, c: Course, log: Log, route: Route, until: int, frames: int) -> int:
+def play(
+    s: State, r: Rules, c: Course, log: Log, route: Keystrokes, until: int, frames: int
+) -> int:
     """Play `route`, and on until the piece LANDs or one ENTERs. Returns the frames played.
 
     It ends sooner after `frames`, at the goal, or at the end of the game.

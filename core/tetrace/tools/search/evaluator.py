@@ -16,8 +16,8 @@ import numpy as np
 from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.compile.kernels import kernel
 from tetrace.engine.compile.records import LONG, Int, Ints, Records
-from tetrace.tools.search.handling import ROWS
-from tetrace.tools.search.pathfinding import MAX_WIDTH
+from tetrace.engine.finder.handling import ROWS
+from tetrace.engine.finder.spreads import MAX_WIDTH
 
 FRAME = 256  # worth is counted in these parts of a frame
 PATTERNS = 1 << MAX_WIDTH  # of one row

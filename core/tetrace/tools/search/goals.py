@@ -29,12 +29,18 @@ class Goal:
         """For each state, whether the goal is met."""
         return (states["score"] >= self.score) | (states["rows_cleared"] >= self.rows)
 
-    def replay(self, stepper: Stepper, buttons: Buttons) -> Buttons:
-        """Play `buttons`, which must meet the goal on their last frame, and any wait for a win."""
+    def replay(self, stepper: Stepper, buttons: Buttons) -> Buttons | None:
+        """Play `buttons`, which must meet the goal on their last frame, and any wait for a win.
+
+        None if an overrun spoils them: a search that begins on a low level counts no cycles.
+        """
+        foreseen = stepper.get("timed")
         stepper.run(buttons[:-1])
         early = self.holds(stepper.states)[0]
         stepper.run(buttons[-1:])
         if early or not self.holds(stepper.states)[0]:
+            if stepper.get("timed") and not foreseen:
+                return None
             raise TetraceError(f"the search's way to {self.name} did not replay: please report it")
         if self.name != "b-type":
             return buttons

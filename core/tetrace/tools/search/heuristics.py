@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from tetrace.engine.compile.records import Records, dtype_of
 from tetrace.engine.contract.common import Rules
+from tetrace.engine.finder.handling import ROWS
 from tetrace.tools.search.children import MAX_DELAYS
 from tetrace.tools.search.course import TETRIS
 from tetrace.tools.search.evaluator import FRAME, SPAN_ROWS, Evaluator
-from tetrace.tools.search.handling import ROWS
 
 CELL_WORTH = 6.3  # a cell that will be cleared: a quarter of a piece
 ABOVE_SHARE = 0.85  # of that, for a cell above the window

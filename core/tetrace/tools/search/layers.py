@@ -1,10 +1,11 @@
 """One layer of the beam: one more piece for every node.
 
-A game chooses a piece as the one before it enters, so the delay that picks a piece comes two
-placements before the piece's own. A node therefore leaves its last delay open. It holds a *base*,
-the game just before a piece enters, and the route for that piece. Each of its children is a delay,
-and a placement of the piece which that delay deals. So the beam holds different boards, and spends
-no room on the same board with different pieces to come.
+A game chooses a piece as an earlier one enters: the one before it on the NES, and the one before
+that on the Game Boy. So the delay that picks a piece comes well before the piece's own placement.
+A node therefore leaves its last delay open. It holds a *base*, the game just before a piece enters,
+and *pending* routes for that piece and any others that are already chosen. Each of its children is
+a delay, and a placement of the piece which that delay deals. So the beam holds different boards,
+and spends no room on the same board with different pieces to come.
 """
 
 from typing import Any
@@ -13,6 +14,7 @@ from tetrace.engine.compile.jit import inner, wide
 from tetrace.engine.compile.kernels import kernel
 from tetrace.engine.compile.records import Records
 from tetrace.engine.contract.common import PIECES
+from tetrace.engine.finder.quickest import Keystrokes, find_quickest
 from tetrace.engine.run.loops import copy_words
 from tetrace.tools.search.children import (
     CHILDREN,
@@ -34,20 +36,27 @@ from tetrace.tools.search.course import (
     stage_of,
 )
 from tetrace.tools.search.evaluator import FRAME, correction, feature_cells, rows_worth, shape_cost
-from tetrace.tools.search.pathfinding import find_route
 
 ALL_PIECES = (1 << len(PIECES)) - 1
+PIECE_MASK = 7  # the bits of a piece's number
+
+
+@inner
+def copy_route(source: Keystrokes, target: Keystrokes) -> None:
+    target.length = source.length
+    for frame in range(source.length):
+        target.keys[frame] = source.keys[frame]
 
 
 @kernel
 def grow(
     bases: Records,
     base_words: Any,
-    routes: Records,
+    routes: Any,
     nodes: Records,
     old_bases: Records,
     old_words: Any,
-    old_routes: Records,
+    old_routes: Any,
     old_nodes: Records,
     work: Records,
     work_words: Any,
@@ -63,33 +72,47 @@ def grow(
     weights: Any,
     give_up: int,
 ) -> None:
-    """Work out each node's base and route from its `parent`, `delay` and `placement`, and find
+    """Work out each node's base and routes from its `parent`, `delay` and `placement`, and find
     its best children.
 
-    A node is left without children if it has no route, or the route ends after frame `give_up`.
+    `routes` are by node and pending piece. A node is left without children if its placement has no
+    route, or that ends after frame `give_up`.
     """
     r, c, log, no_buttons, s = rules[0], courses[0], logs[0], delays[0], work[NOW]
     workspace = workspaces[0]
     for index in range(len(nodes)):
-        node, route, base = nodes[index], routes[index], bases[index]
-        parent, placed = old_nodes[node.parent], node.placement != NO_PLACEMENT
-        node.count = node.finish = route.length = 0
+        node, base = nodes[index], bases[index]
+        parent = old_nodes[node.parent]
+        node.count = node.finish = node.pending = 0
         node.estimate = node.outlook = WORST
 
-        # From the parent's base to this one, which is `lead` frames before the next piece enters.
+        # The base moves on by a piece, unless the search has only just begun. It stands `lead`
+        # frames before the next piece enters.
         copy_words(old_words, node.parent, work_words, NOW)
         play(s, r, c, log, delays[node.delay], ENTER, MAX_WAIT)
-        if parent.placement != NO_PLACEMENT:
-            play(s, r, c, log, old_routes[node.parent], LAND, MAX_WAIT)
+        settled = 1 if parent.pending == c.pieces_ahead else 0
+        if settled:
+            play(s, r, c, log, old_routes[node.parent, 0], LAND, MAX_WAIT)
         copy_words(work_words, NOW, base_words, index)
         idle = play(s, r, c, log, no_buttons, ENTER, MAX_WAIT) - c.lead
         play(base, r, c, log, no_buttons, ENTER, max(idle, 0))
         node.earned = parent.earned + gain(c, old_bases[node.parent], base)
-        h = handlings[handling_of(s, c)]
-        if placed and not find_route(s, r, shapes[0], h, workspace, wide(node.placement), route):
-            continue
-        if s.frame + route.length >= give_up:
-            continue
+
+        for number in range(settled, parent.pending):
+            route = routes[index, node.pending]
+            copy_route(old_routes[node.parent, number], route)
+            node.pending += 1
+            play(s, r, c, log, route, LAND, MAX_WAIT)
+            play(s, r, c, log, no_buttons, ENTER, MAX_WAIT)
+        if node.placement != NO_PLACEMENT:
+            route, h = routes[index, node.pending], handlings[handling_of(s, c)]
+            node.pending += 1
+            if not s.active or not find_quickest(
+                s, r, shapes[0], h, workspace, wide(node.placement), route
+            ):
+                continue
+            if s.frame + route.length >= give_up:
+                continue
 
         undelayed_frame = 0
         dealt = 0  # a bit for each piece that a shorter delay has brought
@@ -98,15 +121,16 @@ def grow(
                 break
             copy_words(base_words, index, work_words, NOW)
             play(s, r, c, log, delays[delay], ENTER, MAX_WAIT)
-            if (dealt >> s.next) & 1:
+            chosen = (work_words[NOW, c.chosen_word] >> c.chosen_shift) & PIECE_MASK
+            if (dealt >> chosen) & 1:
                 continue
-            dealt |= 1 << s.next
-            if placed:
-                play(s, r, c, log, route, LAND, MAX_WAIT)
+            dealt |= 1 << chosen
+            for number in range(node.pending):
+                play(s, r, c, log, routes[index, number], LAND, MAX_WAIT)
                 play(s, r, c, log, no_buttons, ENTER, MAX_WAIT)
-            if arrived(s, c) and not s.ran_out:
+            if delay == 0 and arrived(s, c) and not s.ran_out:
                 node.finish = s.frame
-            if node.finish or s.over or s.ran_out or not s.active:
+            if arrived(s, c) or s.over or s.ran_out or not s.active:
                 break
             worth = node.earned + gain(c, base, s) - s.frame * FRAME
             if delay == 0:

@@ -1,10 +1,10 @@
 """The fields that the search's compiled half can work in."""
 
+from tetrace.engine.finder.handling import ROWS
+from tetrace.engine.finder.spreads import MAX_WIDTH, shapes_of
 from tetrace.engine.parts.board import PIECE_ROWS
 from tetrace.errors import TetraceError
-from tetrace.tools.search.handling import ROWS
 from tetrace.tools.search.heuristics import FEATURE_ROWS
-from tetrace.tools.search.pathfinding import MAX_WIDTH
 from tetrace.variants import Variant
 
 MIN_WIDTH = PIECE_ROWS + 2  # `probing` shifts a flat I piece to each side
@@ -23,3 +23,5 @@ def check_field(variant: Variant) -> None:
             raise TetraceError(
                 f"the search needs a field of {least} to {most} {what}, and {variant.id} has {size}"
             )
+    if shapes_of(r) is None:
+        raise TetraceError(f"the search cannot hold the pieces of {variant.id} in a field so wide")

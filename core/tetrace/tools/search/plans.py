@@ -77,8 +77,8 @@ def _beams(
     """The beams from one level. Any but the `usual` one is only worth it for top-row clears."""
     first, r = starts[0].states, survey.r
     width, height = int(r.field_width), int(r.field_height)
-    courses, handlings, delays = lay_course(survey, first, goal)
-    levels = survey.levels(first, goal)
+    courses, handlings, delays = lay_course(survey, stepper, first, goal)
+    levels = survey.levels(stepper, first, goal)
     highest = {level: survey.highest_top(level) for level in {int(first["level"][0]), *levels}}
     tops = [highest[level] for level in levels]
     steady = {min(max(highest.values()) + drop, height - TETRIS) for drop in STEADY_DROPS}

@@ -10,9 +10,9 @@ import numpy as np
 
 from tetrace.engine.compile.records import Records, clone, dtype_of
 from tetrace.engine.contract.common import TURNS
+from tetrace.engine.finder.handling import INPUT_STATES, INPUTS, NEVER, ROWS, SIDEWAYS, Handling
 from tetrace.engine.parts.buttons import LEFT, RIGHT
 from tetrace.runtime.stepper import Stepper
-from tetrace.tools.search.handling import INPUT_STATES, INPUTS, NEVER, ROWS, SIDEWAYS, Handling
 
 HORIZON = 8  # frames for which two states are compared; slower gravity than this goes unseen
 TO_THE_FLOOR = ROWS - 1  # the fall of an input that takes the piece all the way down

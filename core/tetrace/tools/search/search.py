@@ -6,24 +6,25 @@ import time
 import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from tetrace import variants
-from tetrace.engine.contract.machine import POWER_ON
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.errors import TetraceError, quote, require_int
-from tetrace.files import PathLike
+from tetrace.files import PathLike, is_stream, one_job, protect, will_write
 from tetrace.formats.movie import Movie
 from tetrace.formats.movies import write_movie
 from tetrace.game import Game
 from tetrace.progress import Progress, reporting
 from tetrace.runtime import playback
 from tetrace.runtime.devices.cpu import thread_count
-from tetrace.runtime.stepper import Stepper, stepper_of
+from tetrace.runtime.position import Position, new_game
+from tetrace.runtime.stepper import stepper_of
+from tetrace.tools.manip.menus import needs_power_on, switched_on
 from tetrace.tools.search.goals import goal_name
 from tetrace.tools.search.plans import plan_beams
 from tetrace.tools.search.schedule import MAX_WIDTH, Schedule
@@ -60,27 +61,28 @@ class Found:
 
 
 def _open(
-    position: Any, goal: str, level: int | None, settings: dict[str, Any]
-) -> tuple[Stepper, Movie | None, variants.Variant]:
-    """The game that the search starts from, the movie up to it, and the rules with the mode."""
-    if isinstance(position, Game | Movie):
-        movie = position if isinstance(position, Movie) else None
-        stepper = stepper_of(position) if isinstance(position, Game) else playback.play(position, 0)
-        if stepper.get("in_menus"):
-            settings = _with_mode(stepper.variant, goal, settings)
-        elif level is not None or settings:
-            raise TetraceError("a level and switches are for a new game, not for one under way")
-        return stepper, movie, variants.find(stepper.variant, settings)
-
-    plain = variants.find(position)
-    settings, traits = _with_mode(plain, goal, settings), plain.machine.traits
-    fixed = {name: value for name, value in settings.items() if name not in traits.chosen}
-    movie = Movie(np.zeros(0, np.uint8), plain.reference, POWER_ON, source="the search")
-    if traits.menu is None:
-        movie = replace(movie, start={} if level is None else {"level": level})
-    movie = replace(movie, settings=fixed)
-    stepper = playback.begin(movie)
-    return stepper, movie, variants.find(stepper.variant, settings)
+    position: Any, goal: str, level: int | None, settings: dict[str, Any], power_on: bool
+) -> tuple[Position, variants.Variant]:
+    """Where the search starts, and the rules with the mode that it is to play."""
+    if isinstance(position, Game):
+        start = Position(stepper_of(position), None)
+    elif isinstance(position, Movie):
+        protect(position.source)
+        start = Position(playback.play(position, extra=0), position)
+    else:
+        plain = variants.find(position)
+        wanted = variants.find(plain, _with_mode(plain, goal, settings))
+        if power_on or wanted.machine.traits.menu:
+            return switched_on(wanted), wanted
+        return new_game(
+            wanted, {} if level is None else {"level": level}, wanted.settings, None
+        ), wanted
+    variant = start.stepper.variant
+    if start.stepper.get("in_menus"):
+        settings = _with_mode(variant, goal, settings)
+    elif level is not None or settings:
+        raise TetraceError("a level and switches are for a new game, not for one under way")
+    return start, variants.find(variant, settings)
 
 
 def _with_mode(variant: variants.Variant, goal: str, settings: dict[str, Any]) -> dict[str, Any]:
@@ -98,11 +100,13 @@ def _seconds(seconds: object, width: int | None) -> float:
     return seconds
 
 
+@one_job()
 def search(
     goal: str = "maxout",
     position: variants.Name | Movie | Game = "nes-ntsc",
     *,
     level: int | None = None,
+    power_on: bool = False,
     seconds: float | None = None,
     width: int | None = None,
     seed: int = 0,
@@ -117,9 +121,10 @@ def search(
 
     Args:
         goal: "maxout" (999,999 points), "b-type", "score=N", or "lines=N" for N more lines.
-        position: A variant, for a new game (from power-on, where its menus are modelled); a
-            movie, to carry on from its end; or a game.
+        position: A variant, for a new game; a movie, to carry on from its end; or a game.
         level: The level of a new game. From power-on, the default is the search's own choice.
+        power_on: Start a new game at power-on, and work its menus. The NES always does. The Game
+            Boy does if this is given, or if `output` is an emulator's movie.
         seconds: The time budget: 60 by default, or no limit if `width` is given.
         width: The widest beam to use. Without it, as wide as the time allows.
         seed: Breaks ties between boards. The same seed and width give the same result.
@@ -134,11 +139,13 @@ def search(
     width = None if width is None else require_int("width", width, 1, MAX_WIDTH)
     budget, seed = _seconds(seconds, width), require_int("seed", seed, 0, (1 << 31) - 1)
     threads = thread_count(threads)
-    stepper, movie, variant = _open(position, name, level, variants.merged(settings, switches))
+    power_on = bool(power_on) or needs_power_on(output)
+    start, variant = _open(position, name, level, variants.merged(settings, switches), power_on)
     if output is not None:
-        _check_output(movie, output)
+        _check_output(start, output)
+    once = output is not None and is_stream(output)  # a pipe cannot be written a second time
 
-    target, beams = plan_beams(stepper, variant, level, name, seed)
+    target, beams = plan_beams(start.stepper, variant, level, name, seed)
     beams[0].warm_up()
     deadline = max(began + budget - RESERVE, time.monotonic() + min(budget, GRACE))
     best: Found | None = None
@@ -147,28 +154,31 @@ def search(
         for buttons, wide in Schedule(width, deadline, pool, show).passes(beams):
             if len(buttons) >= fewest:
                 continue
-            fewest = len(buttons)
-            end = stepper.copy()
-            buttons = target.replay(end, buttons)
-            whole_movie = movie and replace(movie, buttons=np.concatenate([movie.buttons, buttons]))
+            end = start.stepper.copy()
+            if (whole := target.replay(end, buttons)) is None:
+                continue
+            fewest, movie = len(buttons), start.movie and start.continued(whole)
             elapsed = time.monotonic() - began
-            best = Found(name, end.last_row, buttons, whole_movie, Game(end), wide, seed, elapsed)
-            if output is not None and whole_movie:
-                write_movie(whole_movie, output)
+            best = Found(name, end.last_row, whole, movie, Game(end), wide, seed, elapsed)
+            if output is not None and movie and not once:
+                write_movie(movie, output)
             if improved:
                 improved(best)
+    if output is not None and once and best and best.movie:
+        write_movie(best.movie, output)
     return best
 
 
-def _check_output(movie: Movie | None, output: PathLike) -> None:
+def _check_output(start: Position, output: PathLike) -> None:
     """Refuse now what could not be written later, and leave any file of that name alone."""
-    if movie is None:
-        raise TetraceError("a saved game has no buttons, so no movie can be written from it")
+    movie = start.continued(np.zeros(0, np.uint8))
+    will_write(output)
     path = Path(output)
     try:
         if path.is_dir():
             raise TetraceError(f"{output}: cannot write it: it is a folder")
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder, warnings.catch_warnings():
+        beside = None if is_stream(path) else path.parent
+        with tempfile.TemporaryDirectory(dir=beside) as folder, warnings.catch_warnings():
             warnings.simplefilter("ignore")
             trial = Path(folder, path.name)
             try:

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from tetrace.engine.compile.records import Records, clone
-from tetrace.engine.parts.buttons import LEFT, START, Buttons
+from tetrace.engine.parts.buttons import START, Buttons
 from tetrace.errors import TetraceError
 from tetrace.runtime.stepper import Stepper
-from tetrace.tools.manip.menus import menu_route, with_waits
+from tetrace.tools.manip.menus import menu_route, to_first_piece, with_waits
 from tetrace.tools.search.course import drop_keys
 from tetrace.variants import Variant
 
 MENU_DELAYS = 12  # frames that may be spent on the menus, for the sake of the first pieces
-LONGEST_FREEZE = 64  # frames for which a first piece may be shown before it can be moved
 
 
 @dataclass(frozen=True)
@@ -52,20 +51,7 @@ def starts_from_menus(stepper: Stepper, wanted: Variant, level: int) -> list[Sta
     route, starts = menu_route(stepper, wanted, level), []
     for early in range(MENU_DELAYS + 1):
         for late in range(MENU_DELAYS + 1 - early):
-            buttons = with_waits(route, early, late)
-            chosen = stepper.preview(stepper.states, buttons)[-1:]
-            found = stepper.until(chosen, lambda _: 0, lambda each: each["active"] & ~each["over"])
-            if found:
-                buttons += [0] * (found[1] + _frozen_frames(stepper, found[0]))
+            if buttons := to_first_piece(stepper, with_waits(route, early, late)):
                 states = clone(stepper.preview(stepper.states, buttons)[-1:])
                 starts.append(Start(np.array(buttons, np.uint8), states))
     return starts
-
-
-def _frozen_frames(stepper: Stepper, states: Records) -> int:
-    """How long the first piece is shown before the game reads its buttons."""
-    keys = int(stepper.rules[0].turn_up) | LEFT
-    for wait in range(LONGEST_FREEZE):
-        if stepper.preview(states, [0] * wait + [keys])["x"][-1] != states["x"][0]:
-            return wait
-    return 0

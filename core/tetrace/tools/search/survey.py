@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from tetrace.engine.compile.records import LONG, Records, clone, dtype_of
+from tetrace.engine.compile.records import LONG, Records, as_int64, clone, dtype_of
 from tetrace.engine.contract.common import TURNS, I
+from tetrace.engine.finder.handling import NEVER, ROWS, SIDEWAYS
+from tetrace.engine.finder.quickest import Keystrokes
 from tetrace.engine.parts.board import cells_of
 from tetrace.runtime.setup import prepare
 from tetrace.runtime.stepper import Stepper
@@ -14,9 +16,7 @@ from tetrace.tools.manip.delays import entry_delays
 from tetrace.tools.search.course import LEVELS, POINT_BITS, STAGES, TETRIS, Course
 from tetrace.tools.search.evaluator import FRAME
 from tetrace.tools.search.goals import Goal
-from tetrace.tools.search.handling import NEVER, ROWS, SIDEWAYS
 from tetrace.tools.search.heuristics import Wraparound
-from tetrace.tools.search.pathfinding import Route
 from tetrace.tools.search.probing import measure_handling
 from tetrace.tools.search.starts import dropped, entered, start_in_play
 from tetrace.variants import Variant
@@ -26,8 +26,14 @@ WRAPAROUND_CLEARS = 6  # top-row clears through which a cell of the bottom row i
 LEVELS_AHEAD = 30  # that are measured; later ones are taken to be like the last
 
 
+def _next_piece(stepper: Stepper, states: Records) -> tuple[Records, int]:
+    """Drop the piece. Gives the game as the next one enters, and the frames between the two."""
+    landed = dropped(stepper, states)
+    return (landed and entered(stepper, landed[0])) or (states, 0)
+
+
 class Survey:
-    """Trials on new games of one variant."""
+    """Trials on new games of one variant. They start in play, even if the search does not."""
 
     def __init__(self, variant: Variant) -> None:
         self.variant = variant
@@ -41,32 +47,32 @@ class Survey:
         setup = prepare(self.variant, {"level": level, "board": board})
         return start_in_play(Stepper.begin(setup)).states
 
-    def _after(self, states: Records) -> tuple[Records, int]:
-        """Drop the piece. Gives the game as the next one enters, and the frames between the two."""
-        landed = dropped(self.stepper, states)
-        return (landed and entered(self.stepper, landed[0])) or (states, 0)
-
     def _upright(self) -> tuple[int, int, int]:
         """The turn of a standing I piece, and the x and y of its foot."""
         turn = next(t for t in range(TURNS) if len({x for x, _ in cells_of(self.r, I, t)}) == 1)
         return turn, *cells_of(self.r, I, turn)[-1]
 
     def _fill(self, states: Records, top: int, rows: int, full: bool = True) -> tuple[Records, int]:
-        """Stand an I piece in a well of `rows` rows from `top`, and let it lock."""
+        """`_next_piece` after `_in_well`."""
+        return _next_piece(self.stepper, self._in_well(states, top, rows, full))
+
+    def _in_well(self, states: Records, top: int, rows: int, full: bool = True) -> Records:
+        """The game with an I piece standing in a well of `rows` rows from `top`."""
         r, states = self.r, clone(states)
         s, (turn, x, y) = states[0], self._upright()
         field = s.rows[r.hidden_rows : r.hidden_rows + r.field_height]
         field[:top], field[top + rows :] = 0, 1
         field[top : top + rows] = (1 << r.field_width) - 2 if full else 0
         s.piece, s.turn, s.x, s.y = I, turn, -x, top + rows - 1 - y
-        return self._after(states)
+        return states
 
-    def levels(self, states: Records, goal: Goal) -> list[int]:
+    def levels(self, stepper: Stepper, states: Records, goal: Goal) -> list[int]:
         """The level of each tetris on the way to the goal. Empty if they alone do not get there."""
         levels: list[int] = []
         while len(levels) < STAGES - 1 and not states["over"][0]:
             levels.append(int(states["level"][0]))
-            states, _ = self._fill(states, int(self.r.field_height) - TETRIS, TETRIS)
+            ready = self._in_well(states, int(self.r.field_height) - TETRIS, TETRIS)
+            states, _ = _next_piece(stepper, ready)
             if goal.holds(states)[0]:
                 return levels
         return []
@@ -117,18 +123,26 @@ class Survey:
         states = self._new(level)
         speed = int(self.stepper.machine.row_frames(states[0], self.r))
         if speed not in self._handlings:
-            self._handlings[speed] = measure_handling(self.stepper, self._after(states)[0])
+            self._handlings[speed] = measure_handling(
+                self.stepper, _next_piece(self.stepper, states)[0]
+            )
         return self._handlings[speed]
 
 
-def lay_course(survey: Survey, start: Records, goal: Goal) -> tuple[Records, Records, Records]:
+def lay_course(
+    survey: Survey, stepper: Stepper, start: Records, goal: Goal
+) -> tuple[Records, Records, Records]:
     """The course, the handlings and the delays. The course still lacks a plan."""
     courses = np.zeros(1, dtype_of(Course))
-    c, level, traits = courses[0], int(start["level"][0]), survey.stepper.machine.traits
+    c, level, traits = courses[0], int(start["level"][0]), stepper.machine.traits
     c.score, c.rows_cleared = goal.score, goal.rows
     c.first_locks, c.lead = start["locks"][0], traits.lead
+    c.pieces_ahead, marked = traits.pieces_ahead, np.zeros(1, start.dtype)
+    marked[traits.last_chosen] = 1
+    c.chosen_word = as_int64(marked)[0].argmax()
+    c.chosen_shift = int(as_int64(marked).max()).bit_length() - 1
     c.entry_frames = list(survey.entry_frames(level))
-    handlings = [measure_handling(survey.stepper, start)]
+    handlings = [measure_handling(stepper, start)]
     for each in range(LEVELS):
         near = min(max(each, level), level + LEVELS_AHEAD)
         if each == 0 or each == near:
@@ -141,7 +155,7 @@ def lay_course(survey: Survey, start: Records, goal: Goal) -> tuple[Records, Rec
     c.row_worth = FRAME // TETRIS if goal.rows < LONG else 0
     c.first_rows = start["rows_cleared"][0]
     scripts = entry_delays(traits)
-    delays = np.zeros(len(scripts), dtype_of(Route))
+    delays = np.zeros(len(scripts), dtype_of(Keystrokes))
     for delay, script in zip(delays, scripts, strict=True):
         delay.length, delay.keys[: len(script)] = len(script), list(script)
     c.delays = len(scripts)

@@ -1,4 +1,4 @@
-"""How a piece handles: what each input does to it, as a small graph that `probing` measures.
+"""How a piece handles: what each input does to it, as a small graph measured on the engine.
 
 An *input state* is all that the game remembers of the buttons and of the fall: the DAS and gravity
 timers, what is held, a soft drop under way. An *input* is up to three frames of buttons. It shifts
