@@ -64,6 +64,8 @@ class Case:
         uncapped = sum(self.gain(each) for each in loopholes if self.gain(each) < NO_LIMIT)
         if self.scorer.hints.score_is_lines and score != self.lines:
             return "the score of this game is its line count"
+        if (last := self.scorer.wraps_after) is not None and score > last:
+            return f"the score starts again from 0 after {last:,}"
         if cap is not None and score > cap + uncapped:
             switch = "score_cap" in self.scorer.variant.machine.schema
             return f"the score stops at {cap:,}" + switch * ", unless score_cap=false is set"

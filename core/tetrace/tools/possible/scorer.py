@@ -217,13 +217,22 @@ class Scorer:
         return self._ranges[level]
 
     @cached_property
+    def _past_the_highest(self) -> Scoreboard | None:
+        """The game after a clear on the highest score that it can start with."""
+        with suppress(TetraceError):
+            if self.rules.highest_score < MAX_SCORE:  # which stands for no limit
+                start = self.begin(self._level, self.rules.highest_score)
+                return after(start, self.kinds_of_clear[0])
+        return None
+
+    @cached_property
     def cap(self) -> int | None:
         """Where the score stops, if it does."""
-        highest = int(self.rules.highest_score)
-        if highest >= MAX_SCORE:  # it stands for no cap
-            return None
-        with suppress(TetraceError):
-            end = after(self.begin(self._level, highest), self.kinds_of_clear[0])
-            if end is not None and end.s.score == highest and end.s.capped:
-                return highest
-        return None
+        end, highest = self._past_the_highest, int(self.rules.highest_score)
+        return highest if end and end.s.score == highest and end.s.capped else None
+
+    @cached_property
+    def wraps_after(self) -> int | None:
+        """The score after which it starts again from 0, if there is one."""
+        end, highest = self._past_the_highest, int(self.rules.highest_score)
+        return highest if end and end.s.score < highest // 2 else None
