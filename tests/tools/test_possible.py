@@ -134,6 +134,14 @@ def test_a_quirk_outside_the_calculator_leaves_it_undecided():
     assert tetrace.possible("nes-ntsc", 50_000, 0).verdict == "impossible"
 
 
+def test_a_score_that_wraps_round():
+    genie = {"level": 99, "game_genie": "XNAOOK"}
+    played = tetrace.score("nes", "singlex450", **genie)
+    assert played.score == 450 * 4000 - 1_600_000
+    assert tetrace.possible("nes", played.score, 450, **genie).verdict != "impossible"
+    assert "starts again" in tetrace.possible("nes", 1_600_000, 450, **genie).reason
+
+
 def test_the_winning_clear_of_a_b_type_game_may_pass_its_goal():
     assert check("nes", 8400, 28, mode="B").verdict == "possible"  # seven tetrises
     assert "ends before" in tetrace.possible("nes", 8400, 29, mode="B").reason

@@ -132,10 +132,11 @@ class _Axes:
         self._bottom = top + self._height
         xs, ys = zip(*points, strict=True)
         self._first, self._span = min(xs), max(max(xs) - min(xs), 1)
-        step = max(1.0, _round_step(max(1, *ys) / (ticks + 1)))
+        step = max(1.0, _round_step((max(1, *ys) - min(0, *ys)) / (ticks + 1)))
+        self._floor = step * min(0, math.floor(min(ys) / step))
         self._ceiling = step * max(1, math.ceil(max(ys) / step))
         across = np.s_[self._left : self._left + self._width + 1]
-        for value, text in _ticks(0, self._ceiling, step).items():
+        for value, text in _ticks(self._floor, self._ceiling, step).items():
             y = self._pixel(self._first, value)[1]
             canvas[y, across] = mix(PLAIN.well, PLAIN.ink, 12) if value else PLAIN.border
             short = text if len(text) <= _LONGEST_TICK else _abbreviated(value)
@@ -147,7 +148,8 @@ class _Axes:
             write(canvas, x, self._bottom + 5, text, muted(PLAIN), "centre")
 
     def _pixel(self, x: float, y: float) -> tuple[int, int]:
-        across, up = (x - self._first) / self._span, y / self._ceiling
+        across = (x - self._first) / self._span
+        up = (y - self._floor) / (self._ceiling - self._floor)
         return self._left + round(across * self._width), self._bottom - round(up * self._height)
 
     def draw(self, points: Points, colour: Colour) -> None:
@@ -163,7 +165,7 @@ class _Axes:
 
 def _abbreviated(value: float) -> str:
     """Such as 2.5M."""
-    thousands = min(int(math.log10(value)) // 3, len(_PREFIXES))
+    thousands = min(int(math.log10(abs(value))) // 3, len(_PREFIXES))
     return f"{value / 1000**thousands:.4g}{_PREFIXES[thousands - 1]}"
 
 

@@ -18,6 +18,7 @@ from tetrace.tools.possible.scorer import NONE, Range, after, pay
 
 _SHARES = (32, 8, 2, 1)  # one piece in so many may have to earn all that it can
 _EXAMPLES_TRIED = 3  # for each of them
+_WRAPPED = Loophole("a score that has started again from 0", loss=NO_LIMIT)
 _STOPPED_COUNTER = Loophole("a line counter that has stopped", gain=NO_LIMIT)
 
 
@@ -40,6 +41,12 @@ class Case:
         self.loopholes = list(scorer.hints.loopholes)
         if lines >= r.highest_lines and not scorer.counts_down:
             self.loopholes.append(_STOPPED_COUNTER)
+        richest = self.goal.totals[CLEARS].high + self.drops.high
+        if (scorer.wraps_after or NO_LIMIT) < richest and not self._loses_any_amount():
+            self.loopholes.append(_WRAPPED)
+
+    def _loses_any_amount(self) -> bool:
+        return any(each.loss >= NO_LIMIT for each in self.loopholes)
 
     def gain(self, loophole: Loophole) -> int:
         return loophole.gain + loophole.gain_a_piece * self.most_pieces

@@ -173,8 +173,9 @@ def _disproof(found: list[_Level], ordinary: bool) -> str | None:
         ways = [] if ordinary else cases[-1].loopholes
         if reason := cases[-1].flat_refusal(ways):
             return reason
+        wraps = cases[0].scorer.wraps_after and not ordinary
         # More lines than were tried pay too much, unless some of their points can be lost.
-        if not closed or (len(cases) > 1 and any(way.loss for way in ways)):
+        if not closed or (len(cases) > 1 and (wraps or any(way.loss for way in ways))):
             return None
         for case in cases:
             if not (reason := _refutation(case, [] if ordinary else case.loopholes)):
