@@ -26,9 +26,9 @@ from tetrace.runtime.stepper import stepper_of
 from tetrace.variants import DATA, find, from_text
 from tetrace.variants.resolver import NO_SOURCE
 
-FRAME_EXACT = "nes-ntsc nes-pal gb-1.1 gb-1.0 bps-famicom new-tetris blox"
+FRAME_EXACT = "nes-ntsc nes-pal gb-1.1 gb-1.0 bps-famicom new-tetris blox electronika-60"
 OTHERS = """
-    electronika-60 ibm-pc spectrum-holobyte bps-pc super-tetris3-standard sega flash-point bloxeed
+    ibm-pc spectrum-holobyte bps-pc super-tetris3-standard sega flash-point bloxeed
     tetris-s tetris2-bombliss super-tetris2-bombliss tetris-dr-mario super-tetris3 tetris-x
     tetris-64 tetris-dx superlite-1500 worlds-popular wonderswan tetris-advance kiwamemichi dtet
     n-blox tetris-4d worlds-tetris worlds-square worlds-cascade worlds-hotline tetris-deluxe

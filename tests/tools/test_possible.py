@@ -134,11 +134,18 @@ def test_a_quirk_outside_the_calculator_leaves_it_undecided():
     assert tetrace.possible("nes-ntsc", 50_000, 0).verdict == "impossible"
 
 
+@pytest.mark.parametrize("variant", ["nes", "gb", "dx", "tetris2-bombliss", "tetris-dr-mario"])
+def test_a_long_game_has_few_enough_states_for_a_proof(variant):
+    """A field that only counts, and is not among the machine's `score_fields`, would spoil that."""
+    assert tetrace.possible(variant, 999_000, 800, level=1).least > 0
+
+
 def test_a_score_that_wraps_round():
     genie = {"level": 99, "game_genie": "XNAOOK"}
     played = tetrace.score("nes", "singlex450", **genie)
     assert played.score == 450 * 4000 - 1_600_000
     assert tetrace.possible("nes", played.score, 450, **genie).verdict != "impossible"
+    assert "after 65,535" in tetrace.possible("electronika-60", 70_000).reason
     assert "starts again" in tetrace.possible("nes", 1_600_000, 450, **genie).reason
 
 
@@ -224,10 +231,10 @@ def test_the_ranges_are_those_of_asking_for_each_level_and_line_count():
 
 def test_small_cases_are_settled_exactly():
     """Against every run of drops, by the console's own faulty addition."""
-    scores = frontier = {0}
+    r, scores, frontier = tetrace.variants.find("nes").rules[0], {0}, {0}
     for _ in range(56):  # pieces that the field can hold
         frontier = {
-            value_of(add_soft_drop(digits_of(score), rows))
+            value_of(add_soft_drop(r, digits_of(score), rows)[0])
             for score in frontier
             for rows in range(1, 20)
         } - scores

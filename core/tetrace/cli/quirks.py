@@ -26,7 +26,7 @@ def _play_json(play: "Play") -> dict[str, Any]:
         "variant": play.game.variant.id,
         "settings": dict(play.movie.settings),
         "start": play.movie.start,
-        "pieces": "".join(play.movie.supplied["pieces"]),
+        "pieces": "".join(play.movie.supplied.get("pieces", ())),
         "buttons": spell_buttons(play.movie.buttons),
         "frames": play.game.frame,
         "expected": play.expected,

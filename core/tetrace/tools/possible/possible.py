@@ -22,6 +22,7 @@ MOST_LEVELS = 256
 MOST_OPEN_LINES = 2000  # tried when no line count is given
 _USUAL_LINES = 300
 _MOST_EVENTS = 32_000  # scored from one level; past that, only some states are kept
+_SHARING = 8
 _MOST_EDGES = 400_000  # on all the levels together: a few seconds' work
 _MOST_EXAMPLES_SOUGHT = 40
 _WIDEST_STEP = 12  # the most lines that one clear counts for
@@ -132,7 +133,9 @@ def _survey(
     found: list[_Level] = []
     r, size = scorer.rules, 0
     levels = range(r.lowest_level, r.highest_level + 1) if level is None else [level]
-    events = _MOST_EVENTS if len(levels) == 1 else _MOST_EVENTS // 4
+    # Where anything can be gained there is little to prove, so many levels share the work.
+    unbounded = any(each.gain >= NO_LIMIT for each in scorer.hints.loopholes)
+    events = _MOST_EVENTS // (_SHARING if unbounded and len(levels) > 1 else 1)
     for each in levels[:MOST_LEVELS]:
         if size > _MOST_EDGES:
             return found, False
