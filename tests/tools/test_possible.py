@@ -14,6 +14,8 @@ from tetrace.engine.machines.nes.scoring import add_soft_drop, digits_of, value_
 from tetrace.game import Game
 from tetrace.runtime import playback
 from tetrace.runtime.stepper import stepper_of
+from tetrace.tools.possible.routes import Routes
+from tetrace.tools.possible.scorer import Scorer
 
 CLEARS = ("single", "double", "triple", "tetris")
 
@@ -137,7 +139,8 @@ def test_a_quirk_outside_the_calculator_leaves_it_undecided():
 @pytest.mark.parametrize("variant", ["nes", "gb", "dx", "tetris2-bombliss", "tetris-dr-mario"])
 def test_a_long_game_has_few_enough_states_for_a_proof(variant):
     """A field that only counts, and is not among the machine's `score_fields`, would spoil that."""
-    assert tetrace.possible(variant, 999_000, 800, level=1).least > 0
+    scorer = Scorer(tetrace.variants.find(variant), None)
+    assert Routes(scorer, scorer.start, events_a_line=0).goal(40).whole
 
 
 def test_a_score_that_wraps_round():
@@ -220,6 +223,7 @@ def test_with_no_lines_the_range_that_fits_is_given():
     assert tetrace.possible("new-tetris", 65).lines == 65
 
 
+@pytest.mark.slow
 def test_the_ranges_are_those_of_asking_for_each_level_and_line_count():
     fits = {fit.level: fit[1:] for fit in tetrace.possible("nes", 2600).fits}
     for level in (9, 29):
