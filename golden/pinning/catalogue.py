@@ -46,7 +46,23 @@ These are the keys that a [variant file](variant-files.md) may have under `[rule
 `--set` can change. A rule with no default must be stated or inherited, unless its condition is not
 met. A *built in* rule takes evidence but no value.
 """
+_DIFFERENCES_OPENING = """\
+# Known differences from the originals
+
+<!-- Made from variants/*.toml by `python golden/regenerate.py`. Edit those, not this page. -->
+
+Nothing was checked on a console. The {exact} frame-exact variants match recordings of emulators, or
+of a game's own logic compiled again. In the other {others}, any rule that is graded *assumed* may
+differ too. [The catalogue](catalogue.md) names the recordings and those rules. The limits
+on movies and traces are in [formats.md](formats.md).
+
+Under each variant is what it does not model.
+"""
 _LINK = re.compile(r"https?://[^\s;]+")
+
+
+def _anchor(variant_id: str) -> str:
+    return variant_id.replace(".", "")
 
 
 def _counts(counts: dict[str, int]) -> str:
@@ -54,7 +70,7 @@ def _counts(counts: dict[str, int]) -> str:
 
 
 def _row(facts: dict[str, Any]) -> str:
-    link = f"[`{facts['id']}`](#{facts['id'].replace('.', '')})"
+    link = f"[`{facts['id']}`](#{_anchor(facts['id'])})"
     cells = [
         link,
         facts["name"],
@@ -108,11 +124,11 @@ def _section(variant: tetrace.Variant, facts: dict[str, Any]) -> Iterator[str]:
         if assumed:
             listed = "every rule" if len(assumed) == len(rules) else ", ".join(assumed)
             yield f"- Assumed in {axis}: {listed}.\n"
-    options = list(map(_option, facts["options"]))
-    for heading, items in ("Options", options), ("Not modelled", facts["not_modelled"]):
-        if items:
-            yield f"- {heading}:\n"
-            yield from (f"  - {item}.\n" for item in items)
+    if facts["options"]:
+        yield "- Options:\n"
+        yield from (f"  - {_option(option)}.\n" for option in facts["options"])
+    if facts["not_modelled"]:
+        yield f"- [What is not modelled](differences.md#{_anchor(variant.id)}).\n"
 
 
 def _catalogue() -> str:
@@ -122,6 +138,23 @@ def _catalogue() -> str:
     parts.append("\n## The variants\n\nAn option's default is in bold.\n")
     for variant, facts in every.items():
         parts += _section(variant, facts)
+    return "".join(parts)
+
+
+def _differences() -> str:
+    every = tetrace.catalogue()
+    exact = sum(variant.frame_exact for variant in every)
+    parts = [_DIFFERENCES_OPENING.format(exact=exact, others=len(every) - exact)]
+    first_with: dict[tuple[str, ...], str] = {}
+    for variant in every:
+        gaps = variant.definition.not_modelled
+        parts.append(f"\n## {variant.id}\n\n{variant.name}.\n\n")
+        if not gaps:
+            parts.append("Nothing is known to be left out.\n")
+        elif (first := first_with.setdefault(gaps, variant.id)) != variant.id:
+            parts.append(f"As for [`{first}`](#{_anchor(first)}).\n")
+        else:
+            parts += [f"- {gap}.\n" for gap in gaps]
     return "".join(parts)
 
 
@@ -163,6 +196,7 @@ def _rules() -> str:
 _DOCS = GOLDEN.parent / "docs"
 PAGES = {
     _DOCS / "catalogue.md": _catalogue,
+    _DOCS / "differences.md": _differences,
     _DOCS / "variant-rules.md": _rules,
     _DOCS / "quirks.md": quirks.page,
 }
