@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tetrace.cli import options, output
+from tetrace.cli import options, output, report
 from tetrace.cli.movie_options import MovieCommand, movie_options
 from tetrace.cli.position import DEFAULT_VARIANT, Frame, find_position
 from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
-    from tetrace.tools.crash import ClearOdds, CrashTable
+    from tetrace.tools.crash.odds import CrashTable
 
 COMMAND_CLASS = MovieCommand
 
@@ -29,38 +29,6 @@ _Source = Annotated[
 
 def _number(name: str, help: str) -> Any:
     return typer.Option(name, parser=options.number, metavar="N", help=help)
-
-
-def _percent(chance: float) -> str:
-    return f"{100 * chance:.3g}%" if chance else "-"
-
-
-def _others(odds: Mapping[str, float]) -> str:
-    names = ("changed_rounds", "lost_frame")
-    return ", ".join(
-        f"{name.replace('_', ' ')} {_percent(odds[name])}" for name in names if odds[name]
-    )
-
-
-def _print_rows(rows: "list[ClearOdds]", verdicts: bool) -> None:
-    headings = [">Level", "Clear", "Level-up", ">Soft drop", "Preview"]
-    headings += [">Crash: console", ">FCEUX", ">Confetti: console", ">FCEUX", "Also, on a console"]
-    cells = [
-        [
-            *(row.level, row.clear, "yes" if row.level_up else "no", row.soft_drop),
-            "shown" if row.preview else "hidden",
-            *(
-                _percent(odds[name])
-                for name in ("crash", "confetti")
-                for odds in (row.console, row.fceux)
-            ),
-            _others(row.console),
-        ]
-        for row in rows
-    ]
-    output.table(headings, cells)
-    if verdicts:
-        output.say(f"Safe now: {', '.join(row.clear for row in rows if row.safe) or 'nothing'}")
 
 
 def _refuse(given: Mapping[str, Any], why: str) -> None:
@@ -115,7 +83,7 @@ def crash(
         variant, source = source, None
     of_tables = {"clear": clear or None, "tenth": tenth, "all": every}
     points = tool.CAP if score is None else score
-    doubts: list[str] = []
+    stepper = None
     table: CrashTable
 
     if source is not None:
@@ -123,9 +91,8 @@ def crash(
         _refuse(
             {**of_tables, **shown, "lines": lines, "score": score}, "a position, which decides it"
         )
-        position = find_position(context, source, frame)
-        table = tool.safe_clears(Game(position.stepper), soft_drop=soft_drop or 0)
-        doubts = position.doubts()
+        stepper = find_position(context, source, frame).stepper
+        table = tool.safe_clears(Game(stepper), soft_drop=soft_drop or 0)
     elif lines is not None:
         _refuse({**of_tables, "frame": frame}, "--lines, which asks for all five clears")
         if level is None:
@@ -161,19 +128,23 @@ def crash(
         save_png(table.image(), out)
     if as_json:
         rows = [vars(row) | {"safe": row.safe} for row in table]
-        output.as_json(
-            {"variant": table.variant, "score": table.score, "rows": rows, "warnings": doubts}
-        )
+        verdict = report.verdict_json(stepper) if stepper else {}
+        output.as_json({"variant": table.variant, "score": table.score, "rows": rows, **verdict})
         return
     is_position = source is not None or lines is not None
     listed = [row for row in table if is_position or every or level is not None or not row.safe]
-    output.say(f"{table.variant} at {table.score:,} points; the level is that after the clear")
-    _print_rows(listed, is_position)
+    title, headings, cells = tool.table_of(table, listed)
+    output.say(title)
+    if listed:
+        output.table(headings, cells)
+    if is_position:
+        output.say(f"Safe now: {', '.join(row.clear for row in table if row.safe) or 'nothing'}")
     if len(listed) < len(table):
         output.say(
-            "All else is safe with this soft drop and preview; --all or --level N gives the others."
+            f"All{' else' * bool(listed)} is safe with this soft drop and preview; "
+            "--all or --level N gives the others."
         )
     if out is not None:
         output.say(f"Wrote {out}")
-    for doubt in doubts:
-        output.warn(doubt)
+    if stepper:
+        report.warn_of_doubts(stepper)

@@ -72,6 +72,14 @@ class CrashTable:
         safe = sum(row.safe for row in self)
         return f"<CrashTable {self.variant}: {len(self):,} rows, {safe:,} of them safe>"
 
+    def _repr_html_(self) -> str:
+        from tetrace.render.tables import MOST_ROWS, html_table
+
+        risky = [row for row in self if not row.safe]
+        if len(self) <= MOST_ROWS:
+            return html_table(*table_of(self, self.rows))
+        return html_table(*table_of(self, risky), notes=["The safe rows are left out."])
+
     def __iter__(self) -> Iterator[ClearOdds]:
         return iter(self.rows)
 
@@ -86,6 +94,28 @@ class CrashTable:
         from tetrace.tools.crash.chart import draw_chart
 
         return draw_chart(self, scale)
+
+
+def _percent(chance: float) -> str:
+    return f"{100 * chance:.3g}%" if chance else "-"
+
+
+def _cells(row: ClearOdds) -> list[object]:
+    set_up = ["yes" if row.level_up else "no", row.soft_drop, "shown" if row.preview else "hidden"]
+    risks = [odds[name] for name in ("crash", "confetti") for odds in (row.console, row.fceux)]
+    others = [name for name in ("changed_rounds", "lost_frame") if row.console[name]]
+    also = ", ".join(f"{name.replace('_', ' ')} {_percent(row.console[name])}" for name in others)
+    return [row.level, row.clear, *set_up, *map(_percent, risks), also]
+
+
+def table_of(
+    table: CrashTable, rows: Iterable[ClearOdds]
+) -> tuple[str, list[str], list[list[object]]]:
+    """The title, the headings and the cells of some rows, for a terminal or a notebook."""
+    title = f"{table.variant} at {table.score:,} points; the level is that after the clear"
+    headings = [">Level", "Clear", "Level-up", ">Soft drop", "Preview"]
+    headings += [">Crash: console", ">FCEUX", ">Confetti: console", ">FCEUX", "Also, on a console"]
+    return title, headings, [_cells(row) for row in rows]
 
 
 def _timing(variant: Variant) -> Timing:

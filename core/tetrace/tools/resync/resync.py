@@ -203,7 +203,7 @@ def resync(
         result,
         movie=own.movie,
         score=end.get("score"),
-        warnings=(*_other_levels(own, model), *playback.doubts(end)),
+        warnings=(*_other_levels(own, model), *end.doubts()),
         frames_lost=own.landings[last].frames - model.landings[last].frames,
         changed_from=rows[same_start] if changed else None,
         rejoined=rows[max(same_end, same_start)] if changed and rejoins else None,

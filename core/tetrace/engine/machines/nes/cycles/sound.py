@@ -7,8 +7,8 @@ from tetrace.engine.machines.nes.cycles.state import MUSIC_OFF, NO_TUNE
 from tetrace.engine.machines.nes.cycles.tables import (
     TUNE_COSTS,
     TUNE_LOOPS,
-    TUNE_SAVINGS,
     TUNE_SPANS,
+    TUNE_UPDATES,
 )
 from tetrace.engine.machines.nes.rules import Rules
 from tetrace.engine.machines.nes.state import ABOVE, PAUSE, State
@@ -90,7 +90,7 @@ def update_tune(s: State, r: Rules) -> int:
     pal, music, fast = at(r.pal), at(s.music - 1), at(s.fast_music)
     length = TUNE_SPANS[pal, music, fast, 1]
     update = at(TUNE_SPANS[pal, music, fast, 0] + min(s.tune_position, length - 1))
-    cost = wide(TUNE_COSTS[update]) - (TUNE_SAVINGS[update] if s.effect else 0)
+    cost = wide(TUNE_COSTS[at(TUNE_UPDATES[update]), at(s.effect != 0)])
     cost += 32 * s.tune_restore
     s.tune_restore = 0
     s.tune_position += 1
