@@ -1,5 +1,6 @@
 """`tetrace crash`."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -39,12 +40,8 @@ def _refuse(given: Mapping[str, Any], why: str) -> None:
 
 def _is_variant(source: str) -> bool:
     """An id or a variant file, and not a movie, a saved game or a fumen."""
-    from tetrace import variants
-
-    names = {name for each in variants.catalogue() for name in (each.id, *each.definition.aliases)}
-    return source.lower().endswith(".toml") or (
-        source.lower() in names and not Path(source).exists()
-    )
+    is_word = re.fullmatch(r"[\w-]+(\.[0-9]+)?(@[0-9]+)?", source) is not None
+    return source.lower().endswith(".toml") or (is_word and not Path(source).exists())
 
 
 def crash(
@@ -74,6 +71,7 @@ def crash(
 ) -> None:
     """Give the odds that a clear crashes the NES game, by level or for one position."""
     from tetrace.game import Game, new
+    from tetrace.runtime.stepper import stepper_of
     from tetrace.tools.crash import odds as tool
 
     given = movie_options(context).keywords()
@@ -103,6 +101,7 @@ def crash(
             variant, **start, pieces=dealt, lines=lines, score=points, settings=given["settings"]
         )
         if preview is False:
+            stepper_of(game).compiled = False  # one frame is not worth a compile
             game.step("S")
         table = tool.safe_clears(game, soft_drop=soft_drop or 0)
     else:

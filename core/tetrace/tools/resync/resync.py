@@ -55,6 +55,7 @@ class Resync:
         rejoined: The frame from which the buttons are the original's again; None if none.
         edit_kept: False if the edited frames themselves had to be changed.
         score: The mended movie's, which soft drops can make differ from `original_score`.
+        exact: Whether the mended game is `exact`.
         warnings: What else differs from the original, and what limits trust in the result.
     """
 
@@ -67,6 +68,7 @@ class Resync:
     changed_from: int | None = None
     rejoined: int | None = None
     edit_kept: bool = False
+    exact: bool = False
     warnings: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
@@ -203,6 +205,7 @@ def resync(
         result,
         movie=own.movie,
         score=end.get("score"),
+        exact=end.exact,
         warnings=(*_other_levels(own, model), *end.doubts()),
         frames_lost=own.landings[last].frames - model.landings[last].frames,
         changed_from=rows[same_start] if changed else None,
