@@ -56,6 +56,8 @@ def shifted(movie: Movie, offset: int | None) -> Movie:
 def to_frames(movie: Movie, offset: int | None) -> Movie:
     """A movie of an emulator's rows, as one of the game's frames."""
     if _plays_from_power_on(movie, "GB"):
+        if offset:
+            movie = doubted(movie, f"it is given an offset of {offset}", aloud=False)
         return _from_gambatte(shifted(movie, offset))
     # The cycle count is that of FCEUX with one pad. Any other movie has a console's odds.
     is_counted = movie.emulator == fm2.FCEUX and "pads" not in movie.identity
@@ -114,20 +116,13 @@ def _from_gambatte(movie: Movie) -> Movie:
     except TetraceError as why:
         return replace(movie, obstacle=f"{why}{GIVE_START}")
     stated = {"FrameLength", "EqualLengthFrames"} & bk2.core_settings(movie.sync).keys()
+    changed = [name for name, value in settings.items() if movie.settings.get(name, value) != value]
     if not stated and "frame_length" not in movie.settings:
-        guess = settings["frame_length"]
-        movie = doubted(
-            movie,
-            f"its sync settings do not say how long a row is: frame_length={guess} is a guess",
-        )
-    if changed := [
-        name
-        for name, value in settings.items()
-        if stated and movie.settings.get(name, value) != value
-    ]:
-        movie = doubted(
-            movie, f"it is given another {changed[0]} than its sync settings say", aloud=False
-        )
+        guess = f"frame_length={settings['frame_length']} is a guess"
+        movie = doubted(movie, f"its sync settings do not say how long a row is: {guess}")
+    elif stated and changed:
+        doubt = f"it is given another {changed[0]} than its sync settings say"
+        movie = doubted(movie, doubt, aloud=False)
     movie = replace(movie, settings={**settings, **movie.settings})
     rules = variant_of(movie)
     if doubt := gambatte.doubt(movie.buttons, rules):

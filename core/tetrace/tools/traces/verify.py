@@ -78,26 +78,29 @@ def _top(path: str) -> tuple[dict[str, Any], tuple[str, ...]]:
     raise TetraceError(f"{path}: a pipe can be read only once: give verify its path, not its Movie")
 
 
-def _crash(movie: Movie) -> int | None:
-    """The frame on which the engine crashes, if that is one of the movie's or the next."""
+def _stated_crash(header: dict[str, Any], rows: range) -> int | None:
+    """The frame on which a recording says that it crashes. It may end just before that one."""
+    crash = header.get("crash")
+    frame = crash.get("frame") if isinstance(crash, dict) else crash
+    return frame if type(frame) is int and frame <= rows.stop else None
+
+
+def _played_crash(movie: Movie, extra: int) -> int | None:
+    """The frame on which the engine crashes, within the movie and `extra` idle frames."""
     game = playback.begin(movie)
     if game.machine.timing:
         with suppress(TetraceError):  # the comparison meets the same error, if it gets so far
-            game.run(playback.all_buttons(movie, 1))
+            game.run(playback.all_buttons(movie, extra))
     return game.crash
 
 
-def _check_crash(header: dict[str, Any], crash: int | None, rows: range) -> Mismatch | None:
-    """A recording that tetrace did not write says whether it crashes. It may end just before."""
-    stated = header.get("crash")
-    stated = stated.get("frame") if isinstance(stated, dict) else stated
-    if type(stated) is not int or stated > rows.stop:
-        stated, crash = None, crash if crash in rows and "rules" not in header else None
-    frames = [frame for frame in (stated, crash) if frame is not None]
-    if stated == crash:
+def _check_crash(header: dict[str, Any], stated: int | None, played: int | None) -> Mismatch | None:
+    # A trace that tetrace wrote, which has the digest of its rules, does not state its crash.
+    if stated == played or (stated is None and "rules" in header):
         return None
+    frame = min(at for at in (stated, played) if at is not None)
     return Mismatch(
-        min(frames), "crash", *("" if at is None else f"on frame {at}" for at in (stated, crash))
+        frame, "crash", *("" if at is None else f"on frame {at}" for at in (stated, played))
     )
 
 
@@ -118,7 +121,8 @@ def verify(trace: Movie | PathLike) -> Verdict:
             raise unknown(f"{game.variant.id} column", name, known)
         if not names or not rows:
             raise TetraceError("it has no states to compare, only frames and buttons")
-    crash = _crash(movie)
+    stated = _stated_crash(header, rows)
+    crash = _played_crash(movie, extra=int(stated is not None))
     buttons = movie.buttons[: None if crash is None else game.machine.frames_through(crash) - 1]
     agreed, fields = first_difference(
         [name for name in known if name in names],
@@ -128,7 +132,7 @@ def verify(trace: Movie | PathLike) -> Verdict:
     )
     mismatches = (Mismatch(rows[agreed], name, *pair) for name, pair in fields.items())
     mismatch = (
-        next(mismatches, None) or _check_totals(header, game) or _check_crash(header, crash, rows)
+        next(mismatches, None) or _check_totals(header, game) or _check_crash(header, stated, crash)
     )
     warning = next((each for each in game.warnings if each.frame <= rows.start + agreed), None)
     overrun = header.get("first_overrun_frame")
