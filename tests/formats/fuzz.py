@@ -4,6 +4,7 @@ Anything but a result or a TetraceError is a fault. A movie that is read is also
 """
 
 import importlib
+import inspect
 import io
 import sys
 import tempfile
@@ -20,6 +21,8 @@ with atheris.instrument_imports(include=["tetrace"]):
 importlib.import_module("tetrace.tools.calculator.calculator")
 importlib.import_module("tetrace.engine.run.loops")
 with atheris.instrument_imports(include=["tetrace", "zipfile"]):
+    import tetrace
+    from tetrace import variants
     from tetrace.errors import TetraceError
     from tetrace.formats import board, fumen
     from tetrace.formats.movies import read_movie, write_movie
@@ -65,6 +68,37 @@ def buttons(path):
     buttons_text.parse_buttons(text)
 
 
+def variant_file(path):
+    variants.find(path.replace(path.with_suffix(".toml")))
+
+
+def saved_game(path):
+    tetrace.load(path).movie()
+
+
+def variant_seeds():
+    instrument("variants.loader", "variants.resolver", "variants.user_files", "variants.finding")
+    return [path.read_bytes() for path in sorted(SAMPLES.glob("*/*.toml"))]
+
+
+def save_seeds():
+    instrument("runtime.saves", "runtime.setup", "engine.compile.records")
+    game = tetrace.new("nes", level=9, pieces="TIO", score_cap=False)
+    game.run("L D*3")
+    with tempfile.TemporaryDirectory() as folder:
+        game.save(Path(folder, "game.json"))
+        return [Path(folder, "game.json").read_bytes()]
+
+
+def instrument(*modules):
+    """For modules that the engine needs, and that were therefore imported as they are."""
+    for module in (importlib.import_module(f"tetrace.{name}") for name in modules):
+        for value in list(vars(module).values()):
+            if inspect.isfunction(value) and value.__module__ == module.__name__:
+                atheris.instrument_func(value)
+
+
+SAMPLES = Path(__file__).parents[1] / "samples"
 BK2 = zipped("Header.txt", "Input Log.txt", "Comments.txt", "SyncSettings.json")
 MMO = zipped("GameSettings.txt", "Input.txt", "MovieInfo.txt")
 FM2 = b"version 3\nromChecksum base64:Ww5XFVjIx5aTe5avRpVhxg==\npalFlag 0\nport1 1\nlength 2\n"
@@ -104,6 +138,8 @@ READERS = {  # what to call, how to pack the bytes, and bytes to start from
     "board": (typed_board, bytes, [b"####..####/#########.*4", b"01" * 100, b"v115@vhAAgH"]),
     "ngf": (capture, bytes, CAPTURES),
     "fumen": (code, bytes, [b"v115@vhCWSYVAFLDmClcJSAVDEHBEooRBKoAVB6AAAAUoBT?pB"]),
+    "variant": (variant_file, bytes, variant_seeds),
+    "save": (saved_game, bytes, save_seeds),
 }
 
 
@@ -114,7 +150,7 @@ def main():
     warnings.simplefilter("ignore")
     folder = Path(tempfile.mkdtemp())
     (folder / "corpus").mkdir()
-    for number, seed in enumerate(seeds):
+    for number, seed in enumerate(seeds() if callable(seeds) else seeds):
         (folder / "corpus" / str(number)).write_bytes(seed)
 
     def one(data):

@@ -110,6 +110,3 @@ def plain_json(value: object) -> object:
     if isinstance(value, Mapping):
         return dict(value)
     raise TetraceError(f"{quote(value)} cannot be written as JSON")
-
-
-_plain = plain_json
