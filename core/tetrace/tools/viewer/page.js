@@ -7,7 +7,7 @@ const PAGE_MARGIN = 12;
 const SLOT = { columns: 4, rows: 3 }; // the room for a piece in a box
 const LETTERS = "RLDUTSBA"; // from bit 7 down
 const BUTTONS = ["Right", "Left", "Down", "Up", "Start", "Select", "button", "button"];
-const LEDGER_REACH = 150; // entries in the document before and after the one in sight
+const LEDGER_REACH = 105; // entries in the document before and after the one in sight
 const WIDE_READOUT = 19; // characters of name and value that one column of the state holds
 // Browsers let a page rewrite its address only so often: Chromium 200 times in 10 seconds.
 const ADDRESS = { writes: 150, within: 10_000, delay: 250 }; // in milliseconds
