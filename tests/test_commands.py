@@ -1,5 +1,6 @@
 """`replay` and `verify`, and what all commands share."""
 
+import json
 import lzma
 import os
 import re
@@ -8,6 +9,7 @@ import sys
 
 import pytest
 
+import tetrace
 from support import RECORDED, ROOT, command
 from tetrace import cli
 
@@ -62,7 +64,8 @@ def test_a_crash_is_in_the_report_and_the_pictures(tmp_path):
 
 @pytest.mark.parametrize(
     "words",
-    ["replay", "snapshot -o a.png", "view -o a.html", "fumen", "placements --frame 400"],
+    ["replay", "snapshot -o a.png", "view -o a.html", "fumen", "placements --frame 400",
+     "manip --frame 400", "search lines=1 --frame 400 --width 4"],
 )  # fmt: skip
 def test_every_command_gives_the_same_verdict(words, tmp_path, monkeypatch):
     """A movie of another program, played under the NES's rules."""
@@ -87,6 +90,19 @@ def test_the_last_line_says_what_is_in_doubt(options, cause, tmp_path):
     last = command(*run).out.splitlines()[-1]
     assert last.startswith("Not exact") and cause in last
     assert command(*run, "--json").json["exact"] is False
+
+
+def test_a_saved_game_keeps_the_buttons_that_lead_to_it(tmp_path):
+    game = tetrace.new("nes", level=18)
+    game.run(tetrace.parse_buttons("L . L .*5"))
+    game.save(tmp_path / "game.json")
+    run = ["manip", tmp_path / "game.json", "--want", "I", "-o", tmp_path / "route.csv"]
+    assert command(*run).status == 0
+    assert list(tetrace.read_movie(tmp_path / "route.csv").buttons[:3]) == [64, 0, 64]
+    saved = json.loads((tmp_path / "game.json").read_text())
+    saved["state"]["x"] += 1
+    (tmp_path / "game.json").write_text(json.dumps(saved))
+    assert "lacks its input" in command(*run).err
 
 
 def test_verify_names_the_first_frame_and_column(tmp_path):

@@ -288,10 +288,3 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
         else _replacing(Path(os.path.realpath(named))) as file,
     ):
         yield file
-
-
-def refuse_overwrite(source: PathLike, output: PathLike | None) -> None:
-    """Refuse an `output` that would replace the file that it is made from."""
-    with one_job():
-        protect(source)
-        will_write(output)

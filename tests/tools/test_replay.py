@@ -84,6 +84,13 @@ def test_the_trace_in_memory_is_the_one_in_the_file(tmp_path):
             tetrace.trace(movie, columns=bad)
 
 
+def test_a_game_gives_the_trace_of_its_input_so_far():
+    game = tetrace.new("nes", level=18)
+    game.run(tetrace.parse_buttons("L . L"))
+    assert list(tetrace.trace(game)["x"]) == ["4", "4", "3"]
+    assert tetrace.view(game).frames == range(3)
+
+
 def test_a_notebooks_table_is_short_and_keeps_text_as_text():
     rows = ((1000 + number, "<b>") for number in range(MOST_ROWS + 5))
     table = html_table("<i>", [">Frame", "<u>"], rows, notes=["<s>"])

@@ -66,7 +66,7 @@ def find_position(context: typer.Context, source: str | None, frame: int | None)
     """The position that a `MovieCommand` was given: in a movie, a saved game or a new game."""
     from tetrace.formats.fumen import is_fumen
     from tetrace.game import load
-    from tetrace.runtime.position import Position, in_movie, is_saved_game
+    from tetrace.runtime.position import in_movie, is_saved_game, of_saved_game
     from tetrace.runtime.stepper import stepper_of
 
     given = movie_options(context)
@@ -74,5 +74,5 @@ def find_position(context: typer.Context, source: str | None, frame: int | None)
         return _new_game(source, frame, given.keywords())
     if is_saved_game(source):
         _refuse({"frame": frame, **given.keywords()}, f"a saved game such as {source}")
-        return Position(stepper_of(load(source)), None)
+        return of_saved_game(stepper_of(load(source)), source)
     return in_movie(given.read(source), frame)

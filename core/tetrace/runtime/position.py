@@ -1,6 +1,7 @@
 """A game in some position, with the buttons that lead to it and those that its movie plays next."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,9 +12,9 @@ from tetrace.engine.parts.buttons import Buttons
 from tetrace.errors import TetraceError, error_context, require_int
 from tetrace.files import PathLike, reading
 from tetrace.formats.board import parse_board
-from tetrace.formats.movie import Movie
+from tetrace.formats.movie import Movie, under
 from tetrace.formats.source import Source
-from tetrace.runtime import playback, saves
+from tetrace.runtime import editing, playback, saves
 from tetrace.runtime.stepper import Stepper
 
 PIECES_DEALT = 2000  # a new game repeats its pieces to this many, so that one letter is enough
@@ -25,7 +26,7 @@ class Position:
 
     Attributes:
         stepper: The game in that position.
-        movie: The movie that leads to it; None for a saved game, which has no buttons.
+        movie: The movie that leads to it; None for a saved game that lacks its input.
         rest: The movie's own buttons from there on, if it has any.
     """
 
@@ -36,8 +37,8 @@ class Position:
     def continued(self, buttons: Buttons) -> Movie:
         """The movie that leads to the position, and then plays `buttons`."""
         if self.movie is None:
-            raise TetraceError("a saved game has no buttons, so no movie can be written from it")
-        return replace(self.movie, buttons=np.concatenate([self.movie.buttons, buttons]))
+            raise TetraceError("the saved game lacks its input, so no movie can be written from it")
+        return self.movie + buttons
 
     def doubts(self) -> list[str]:
         """What limits how far the position can be trusted, a line for each cause."""
@@ -58,6 +59,7 @@ def new_game(
         supplied["pieces"] = pieces * -(-PIECES_DEALT // len(pieces))
     no_buttons = np.zeros(0, np.uint8)
     movie = Movie(no_buttons, variant.reference, start, switches, supplied, source="the new game")
+    movie = under(movie, variant)
     return Position(playback.begin(movie), movie)
 
 
@@ -70,9 +72,19 @@ def in_movie(movie: Movie, frame: int | None = None) -> Position:
             row = require_int("--frame", frame, rows.start, rows.stop - 1)
             played = machine.frames_through(row)
             rest = movie.buttons[played:] if played < len(movie.buttons) else None
-            commands = {index: name for index, name in movie.commands.items() if index < played}
-            movie = replace(movie, buttons=movie.buttons[:played], commands=commands)
+            movie = movie[:played]
     return Position(playback.play(movie, extra=0), movie, rest)
+
+
+def of_saved_game(stepper: Stepper, source: str) -> Position:
+    """A saved game, with its input as a movie unless the state has been edited away from that."""
+    if editing.origin(stepper) is None:
+        return Position(stepper, None)
+    movie = replace(editing.movie_of(stepper), source=source, format="saved game")
+    with suppress(TetraceError):  # such as a variant file that is no longer there
+        if playback.play(movie, extra=0).states.tobytes() == stepper.states.tobytes():
+            return Position(stepper, movie)
+    return Position(stepper, None)
 
 
 def is_saved_game(path: PathLike) -> bool:
