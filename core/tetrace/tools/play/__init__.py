@@ -1,0 +1,1 @@
+"""A window in which to play any variant, with an emulator's tools."""
