@@ -17,7 +17,7 @@ _OTHER_FILES = {
     b"NES\x1a": "a ROM, not a movie; tetrace needs no ROM",
     b"\x89PNG": "a picture, not a movie",
     b"\xd0\xcf\x11\xe0": "a spreadsheet's own file; save it as CSV",
-    b'{"kind":': "a saved game, which holds no buttons; placements, manip and search take one",
+    b'{"kind":': "a saved game, not a movie; placements, manip, crash and search take one",
 }
 
 
