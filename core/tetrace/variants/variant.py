@@ -80,6 +80,21 @@ class Definition:
         return self.base or self
 
 
+class _QuickRecord:
+    """A record that remembers the fields read from it, since numpy is slow to look one up."""
+
+    def __init__(self, record: Any) -> None:
+        vars(self)["_record"] = record
+
+    def __getattr__(self, name: str) -> Any:
+        value = vars(self)[name] = self._record[name]
+        return value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._record[name] = value
+        vars(self).pop(name, None)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Variant:
     """One version of the game, with the user's settings applied.
@@ -217,7 +232,7 @@ class Variant:
         rules = np.zeros(1, dtype_of(self.machine.rules))
         for name, value in self.stored.items():
             rules[name if name in annotations(self.machine.rules) else f"{name}_"][0] = value
-        self.machine.derive(rules[0])
+        self.machine.derive(_QuickRecord(rules[0]))
         return rules
 
     @cached_property

@@ -74,18 +74,20 @@ def _column(
 ) -> dict[int, int]:
     """One game's points by level. Raises the reason if it has none."""
 
-    def points(level: int | None) -> int:
-        position = start._replace(level=level)
-        last = score_moves(Scoreboard.at(variant, position), moves, usage)[-1]
-        usage.add_run(position, moves)
+    def points(level: int) -> int:
+        last = score_moves(begin(level), moves, usage)[-1]
+        usage.add_run(start._replace(level=level), moves)
         return last.score + last.banked
 
-    if not has_levels(variant):
-        return dict.fromkeys(levels, points(None))
     r = variant.rules[0]
     own = range(r.lowest_level, r.highest_level + 1)
+    tried = [level for level in levels if level in own] if has_levels(variant) else own
+    # If it has none of the levels, the first is refused here, in the game's own words.
+    begin = Scoreboard.by_level(variant, start._replace(level=(tried or levels)[0]))
+    if not has_levels(variant):
+        return dict.fromkeys(levels, points(own[0]))
     column, refusal = {}, None
-    for level in [level for level in levels if level in own] or levels[:1]:
+    for level in tried:
         try:
             column[level] = points(level)
         except TetraceError as error:

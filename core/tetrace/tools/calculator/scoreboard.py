@@ -5,6 +5,7 @@ fifty times as long as reading an attribute. So this needs no compile, and is st
 """
 
 import functools
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -97,14 +98,29 @@ class Scoreboard:
         """The game that `tetrace.new` would begin."""
         if setup.start is not None:
             return cls(setup.variant, _state(setup.begin(new_logs(wanted=False)[0])[0]))
-        game = cls(setup.variant, _state(setup.blank[0]))
-        setup.variant.machine.start(game.s, game.r, setup.seed, _NO_LOG)
-        return game
+        return cls(setup.variant, _state(setup.blank[0]))._started(setup.seed)
 
     @classmethod
     def at(cls, variant: Variant, position: Position) -> "Scoreboard":
         """A game that begins in this position."""
         return cls.of(prepare(variant, position._asdict()))
+
+    @classmethod
+    def by_level(cls, variant: Variant, position: Position) -> Callable[[int], "Scoreboard"]:
+        """`at` for many levels, which must be the variant's own. The rest is checked just once."""
+        setup = prepare(variant, position._asdict())
+        blank = cls(setup.variant, _state(setup.blank[0]))
+
+        def begin(level: int) -> Scoreboard:
+            game = blank.copy()
+            game.s.level = level
+            return game._started(setup.seed)
+
+        return begin
+
+    def _started(self, seed: int) -> "Scoreboard":
+        self.variant.machine.start(self.s, self.r, seed, _NO_LOG)
+        return self
 
     @property
     def totals(self) -> tuple[int, int, int, int]:

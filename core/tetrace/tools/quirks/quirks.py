@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from tetrace import variants
 from tetrace.errors import TetraceError, quote, unknown
+from tetrace.formats.board import parse_board
 from tetrace.formats.movie import Movie
 from tetrace.formats.typed import parse_buttons
 from tetrace.game import Game
@@ -123,19 +124,19 @@ def entries() -> dict[str, dict[str, Any]]:
 def _movie(plan: Mapping[str, Any], source: str) -> Movie:
     start = dict(plan.get("start", {}))
     if "board" in plan:
-        runs = (word.partition("*") for word in plan["board"].split())
-        rows = [row for row, _, count in runs for _ in range(int(count or 1))]
-        start["board"] = _in_hex(rows, plan["variant"]) if "phase" in start else rows
+        r = variants.find(plan["variant"]).rules[0]
+        cells = parse_board(plan["board"], int(r.field_width), int(r.field_height))
+        rows = ["".join("#" if cell else "." for cell in row) for row in cells]
+        start["board"] = _in_hex(rows, int(r.field_height)) if "phase" in start else rows
     pieces = plan.get("pieces")
     supplied = {"pieces": list(pieces.ljust(_PIECES_DEALT, pieces[-1]))} if pieces else {}
     buttons, settings = parse_buttons(plan["buttons"]), plan.get("settings", {})
     return Movie(buttons, plan["variant"], start, settings, supplied, source=source)
 
 
-def _in_hex(rows: list[str], variant: str) -> str:
+def _in_hex(rows: list[str], height: int) -> str:
     """A board as a trace spells it, which is how a state in mid-play takes it."""
     bits = (int(row.replace("#", "1").replace(".", "0"), 2) for row in rows)
-    height = int(variants.find(variant).rules[0].field_height)
     return "".join(f"{row:03x}" for row in bits).zfill(3 * height)
 
 
