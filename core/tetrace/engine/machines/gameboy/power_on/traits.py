@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tetrace.engine.compile.records import annotations
-from tetrace.engine.contract.traits import Menu, Movement
+from tetrace.engine.contract.traits import AT_THE_LOCK, Menu, Movement
 from tetrace.engine.machines.gameboy import state as play_state
 from tetrace.engine.machines.gameboy import traits as in_play
 from tetrace.engine.machines.gameboy.power_on import state
@@ -55,7 +55,7 @@ TRAITS = replace(
     in_play.TRAITS,
     movement=movement,
     # A pause holds back the row check, on the frame after a lock, but not the delays that follow.
-    lead=2,
+    lead=AT_THE_LOCK,
     levels=(9,),
     chosen=("mode", "height", "heart", "music"),
     menu=menu,
