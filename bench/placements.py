@@ -17,7 +17,7 @@ from ratios import SHARED, yardstick
 import tetrace
 
 POSITIONS = Path(__file__).parents[1] / "golden/recorded/placements/betatetris/nes.csv.xz"
-PASSES = 30
+PASSES = 15
 
 WORK: dict[str, Callable[[tetrace.Batch, int], object]] = {
     "the placements": lambda batch, rate: batch.placements(tap_rate=rate).mask,
@@ -34,7 +34,12 @@ def batches() -> dict[int, tetrace.Batch]:
     games = defaultdict(list)
     with lzma.open(POSITIONS, "rt") as file:
         for row in csv.DictReader(file):
-            start = {"phase": "falling", "soft_drop": 0, "fall_timer": 0, "level": int(row["level"])}
+            start = {
+                "phase": "falling",
+                "soft_drop": 0,
+                "fall_timer": 0,
+                "level": int(row["level"]),
+            }
             start |= {"board": row["board"], "piece": row["piece"]}
             games[int(row["tap_rate"])].append(tetrace.new("nes", start=start))
     by_rate = {rate: tetrace.Batch("nes", games=len(games[rate]), threads=1) for rate in games}
@@ -51,7 +56,7 @@ def main() -> None:
     best = dict.fromkeys(WORK, float("inf"))
     for _ in range(PASSES):
         frames_a_second = max(frames_a_second, ruler())
-        for name, work in WORK.items():
+        for name, work in [each for each in WORK.items() for _ in range(3)]:
             began = time.process_time()
             for rate, batch in by_rate.items():
                 work(batch, rate)

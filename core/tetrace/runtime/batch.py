@@ -33,6 +33,7 @@ class BatchStepper:
         self.threads = thread_count(threads)
         self._hardware = device, threads
         self._plain_frames = 0  # for which no game needs the timed step, if that is known
+        self._finder: Finder | None = None  # the last one used
         # These hold only until the games change in some other way.
         self._hands: Hands | None = None  # of the last `placements`
         self._found: BatchPlacements | None = None
@@ -147,9 +148,14 @@ class BatchStepper:
                 self._routes, restarts = routes, restart if strategies[0].restarts else None
                 policy.play(states, routes, frames, report, tallies=tallies, restart=restarts)
 
+    def _finder_for(self, hands: Hands) -> Finder:
+        if self._finder is None or self._finder.hands != hands:
+            self._finder = Finder(self.setup, hands, self.threads)
+        return self._finder
+
     def placements(self, hands: Hands) -> BatchPlacements:
         """Every game's placements, which `place` then chooses among."""
-        self._found = BatchPlacements(Finder(self.setup, hands, self.threads), clone(self.states))
+        self._found = BatchPlacements(self._finder_for(hands), clone(self.states))
         self._hands = hands
         return self._found
 
@@ -161,7 +167,7 @@ class BatchStepper:
                 "whenever the games have changed"
             )
         spots = chosen_spots(self._found or self.placements(self._hands), choices)
-        finder = Finder(self.setup, self._hands, self.threads)
+        finder = self._finder_for(self._hands)
         with self._editing() as states:
             finder.place(states, spots)
 

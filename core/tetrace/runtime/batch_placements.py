@@ -10,11 +10,12 @@ from tetrace.engine.compile.records import Records, clone
 from tetrace.engine.contract.common import PIECES, TURNS
 from tetrace.engine.finder import features
 from tetrace.engine.finder.features import FEATURES, ROWS_CLEARED
-from tetrace.engine.finder.spots import EXACT, NO_SPOT, unpack_spot
+from tetrace.engine.finder.spots import EXACT, MAX_PLACEMENTS, NO_SPOT, unpack_spot
 from tetrace.errors import TetraceError, quote, require_int
 from tetrace.runtime.batch_finder import Finder, picked
 
 LETTERS = np.array([*PIECES, ""])  # by piece; -1 stands for none
+_MASKS = np.tri(MAX_PLACEMENTS + 1, MAX_PLACEMENTS, -1, dtype=bool)  # by count
 
 
 class _Outcomes(NamedTuple):
@@ -47,9 +48,8 @@ class BatchPlacements:
     @cached_property
     def mask(self) -> NDArray[np.bool_]:
         """(games, most): which entries are real. They come first."""
-        counts = self._listings["count"]
-        most = max(int(counts.max()), 1)
-        return np.take(np.tri(most + 1, most, -1, dtype=bool), counts, axis=0)
+        most = max(int(self.count.max()), 1)
+        return np.take(_MASKS[: most + 1, :most], self.count, axis=0)
 
     @property
     def complete(self) -> NDArray[np.bool_]:

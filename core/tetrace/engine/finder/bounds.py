@@ -146,7 +146,7 @@ def flood_generously(chart: Chart, m: Motion, limits: Limits, charged: bool) -> 
     if limits.das:
         taps, mixed = NEVER, repeats
     if taps > repeats or 2 * taps > (m.das_delay + 2) * BEAT:
-        mixed_from = min(mixed_from, m.das_delay - m.das_repeat)
+        mixed_from = min(mixed_from, m.das_delay - m.das_repeat + limits.das)
     spare = max(m.soft_frames - 1, 0)  # frames that a soft drop can add to a row
     if charged or spare:
         mixed_from = 0

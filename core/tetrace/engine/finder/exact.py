@@ -9,10 +9,13 @@ from tetrace.engine.contract.common import Rules, State
 from tetrace.engine.contract.machine import motion
 from tetrace.engine.contract.motion import Motion
 from tetrace.engine.finder.bounds import Chart, begin_chart, flood_generously, flood_surely
-from tetrace.engine.finder.limits import SHIFTS, Limits, waited
+from tetrace.engine.finder.limits import BEAT, SHIFTS, Limits, waited
 from tetrace.engine.finder.paths import (
+    EVERY_WAY,
+    IDLE_PRESSES,
     KEYS_MASK,
     MAX_STARTS,
+    ORDINARY,
     Paths,
     retrace,
     search,
@@ -190,17 +193,16 @@ def find_exactly(
                 doubt = want_doubtful(chart)
         if doubt:
             list_starts(paths, m, held, spent)
-            for attempt in range(2):
-                thorough = attempt > 0
-                if early and thorough != (limits.das != 0):
+            for effort in range(IDLE_PRESSES + 1 if limits.tap_beats % BEAT else EVERY_WAY + 1):
+                if early and effort == (ORDINARY if limits.das else EVERY_WAY):
                     list_early_starts(work, work_words, words, game, r, limits, paths, log, first)
-                search(r, chart, paths, m, limits, held, thorough, routing)
+                search(r, chart, paths, m, limits, held, effort, routing)
                 if paths.last_row < 0:
                     break
             if paths.full:
                 listing.method = CUT_SHORT
             if routing and paths.last_row < 0 and paths.links and not paths.full:
-                frames, start = retrace(r, chart, paths, m, limits, thorough)
+                frames, start = retrace(r, chart, paths, m, limits, effort)
                 press = wide(paths.start_press[at(start)])
                 if press:
                     change_keys(route, press >> 8, press & KEYS_MASK)

@@ -33,6 +33,12 @@ PAD_BITS = 29
 LET_GO, KEEP, KEEP_BLOCKED, TAP_LEFT, LEFT_BLOCKED, TAP_RIGHT, RIGHT_BLOCKED, TAP_DOWN = range(8)
 NOT_ALLOWED = -1
 
+# A search's effort. The ordinary ways are taps and, under `das`, a direction held from the start.
+# Every way includes DAS and wall charge at any time, and soft drops that gain time. Where the wait
+# between taps is not a whole number of frames, even a press that moves nothing can help, as it
+# carries part of a frame over to the next.
+ORDINARY, EVERY_WAY, IDLE_PRESSES = range(3)
+
 _WORDS = Int(0, LONG, (MAX_NODES,))
 
 
@@ -45,6 +51,7 @@ class Paths(Protocol):
     start_press: Annotated[Ints, Int(shape=(MAX_STARTS,))]
 
     last_row: int  # with a wanted landing; -1 once there is none
+    stale: int  # whether some have been found since `useful` was worked out
     useful: Annotated[Ints, SPREADS]  # positions that may lead to one
     above: Annotated[Ints, SPREADS]  # those from which the piece falls straight to one
 
@@ -99,7 +106,7 @@ def aim(chart: Chart, paths: Paths, m: Motion) -> None:
     row = wide(chart.rows) - 1
     while row >= 0 and not chart.wanted[at(row)]:
         row -= 1
-    paths.last_row = row
+    paths.last_row, paths.stale = row, 0
     useful = above = paths.useful[at(row + 1)] = paths.above[at(row + 1)] = 0
     while row >= 0:
         free, possible, wanted = chart.free[at(row)], chart.possible[at(row)], chart.wanted[at(row)]
@@ -113,14 +120,17 @@ def aim(chart: Chart, paths: Paths, m: Motion) -> None:
 
 
 @inner
-def settle(chart: Chart, paths: Paths, m: Motion, row: int, spread: int) -> None:
+def settle(chart: Chart, paths: Paths, row: int, spread: int) -> None:
     """Let these positions fall to their wanted landings, which are then found."""
     while spread:
         landed = spread & chart.wanted[at(row)]
         chart.found[at(row)] |= landed
         chart.wanted[at(row)] &= ~landed
+        paths.above[at(row)] &= ~spread
         spread, row = spread & ~landed, row + 1
-    aim(chart, paths, m)
+    while paths.last_row >= 0 and not chart.wanted[at(paths.last_row)]:
+        paths.last_row -= 1
+    paths.stale = 1
 
 
 @inner
@@ -209,12 +219,6 @@ def pad_move(pad: int, move: int, m: Motion, limits: Limits, repeats: bool) -> t
 
 
 @inner
-def presses_idly(limits: Limits, thorough: bool) -> bool:
-    """Whether a press that moves nothing can help: it carries part of a frame over to the next."""
-    return thorough and limits.tap_beats % BEAT != 0
-
-
-@inner
 def turn_in_row(spread: int, free: int, lanes: int, way: int, idly: bool) -> int:
     """The positions after a turn. Those at which it is blocked stay if `idly`, or else drop out."""
     stuck = spread & ~turned_by(free, lanes, -way) if idly else 0
@@ -260,21 +264,26 @@ def expand(
     m: Motion,
     limits: Limits,
     node: int,
-    thorough: bool,
+    effort: int,
     routing: bool,
 ) -> None:
     """Try each move of the two thumbs from one node."""
     hands, clock, lanes = paths.hands[at(node)], wide(paths.clock[at(node)]), wide(chart.lanes)
-    row, idly, beats = clock >> 20, presses_idly(limits, thorough), wide(limits.tap_beats)
+    row, idly, beats = clock >> 20, effort == IDLE_PRESSES, wide(limits.tap_beats)
     spread = paths.spread[at(node)] & paths.useful[at(row)]
     if not idly:
         spread = not_outdone(paths, hands, clock, spread)
     if not spread:
         return
     pad, face, free = hands & ((1 << PAD_BITS) - 1), hands >> PAD_BITS, chart.free[at(row)]
-    repeats = limits.das != 0 or (thorough and (beats != 0 or min(m.das_repeat, m.das_delay) < 2))
+    if effort > ORDINARY:
+        repeats = limits.das != 0 or beats != 0 or min(m.das_repeat, m.das_delay) < 2
+    else:
+        repeats = limits.das != 0 and (clock >> 10) >= m.fall_wait - 1 and not row
     # On the first row, Down might end the long wait that a game's first piece is given.
-    downs = thorough and (m.soft_frames != 0 or (idly and (row > 0 or m.fall_wait <= m.row_frames)))
+    downs = effort > ORDINARY and (
+        m.soft_frames != 0 or (idly and (row > 0 or m.fall_wait <= m.row_frames))
+    )
     ways = 3 if wait_of(face) <= 0 and (lanes > 1 or idly) else 1
     frames_left = (paths.last_row - row) * (m.row_frames + m.soft_frames) + m.soft_frames
     frames_left += (clock >> 10) & 1023
@@ -299,7 +308,7 @@ def expand(
                 continue
             if after & paths.above[at(row)]:
                 arrived = after & paths.above[at(row)]
-                settle(chart, paths, m, row, arrived)
+                settle(chart, paths, row, arrived)
                 if routing:
                     paths.last_pad = pad_after | keys
                     link(paths, -1, node, move * 3 + choice, arrived)
@@ -322,24 +331,23 @@ def search(
     m: Motion,
     limits: Limits,
     held: int,
-    thorough: bool,
+    effort: int,
     routing: bool,
 ) -> None:
     """Move the landings that can be reached from `wanted` to `found`.
 
-    Unless `thorough`, it tries only the ordinary ways: taps, or held directions under `das`. With
-    `routing` it keeps what `retrace` needs.
+    With `routing` it keeps what `retrace` needs.
     """
     paths.nodes = paths.links = paths.full = 0
     aim(chart, paths, m)
     if paths.last_row < 0:
         return
     if chart.own & paths.above[0]:
-        settle(chart, paths, m, 0, wide(chart.own))
+        settle(chart, paths, 0, wide(chart.own))
         paths.last_pad = paths.start_pad[0] | (held & DOWN)
         link(paths, -1, -1, 0, wide(chart.own))
     face = thumb(held & (A | B), 0, 0, 0)
-    clock = clock_of(0, m.fall_wait, m.soft_wait if thorough else 0)
+    clock = clock_of(0, m.fall_wait, m.soft_wait if effort > ORDINARY else 0)
     for start in range(paths.starts if paths.last_row >= 0 else 0):
         hands = wide(paths.start_pad[at(start)]) | (face << PAD_BITS)
         node, gain = add(paths, hands, clock, wide(chart.own))
@@ -350,17 +358,19 @@ def search(
         for left in range(paths.most_left[side], 0, -1):
             node, paths.first[side, at(left)] = wide(paths.first[side, at(left)]) - 1, 0
             while node >= 0 and row <= paths.last_row:
-                expand(r, chart, paths, m, limits, node, thorough, routing)
+                expand(r, chart, paths, m, limits, node, effort, routing)
                 node = wide(paths.following[at(node)]) - 1
         paths.most_left[side], row = 0, row + 1
+        if paths.stale:
+            aim(chart, paths, m)
 
 
 @inner
 def retrace(
-    r: Rules, chart: Chart, paths: Paths, m: Motion, limits: Limits, thorough: bool
+    r: Rules, chart: Chart, paths: Paths, m: Motion, limits: Limits, effort: int
 ) -> tuple[int, int]:
     """After a search for one landing, fill `keys`. Returns the frames, and the start."""
-    index, frames, idly = wide(paths.links) - 1, 0, presses_idly(limits, thorough)
+    index, frames, idly = wide(paths.links) - 1, 0, effort == IDLE_PRESSES
     position = paths.link_gain[at(index)]
     while paths.link_from[at(index)] >= 0:
         node = wide(paths.link_from[at(index)])

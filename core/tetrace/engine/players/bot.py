@@ -49,7 +49,7 @@ def shift_time(s: State, strategy: Strategy, player: PlayerState, shifts: int, k
     return (wide(strategy.reaction) + repeats) * 256
 
 
-@inner
+@outlined
 def plan(
     s: State, r: Rules, strategy: Strategy, player: PlayerState, piece: int, turn: int
 ) -> None:
@@ -136,7 +136,7 @@ def steer(s: State, r: Rules, strategy: Strategy, player: PlayerState) -> int:
     return held | tapped
 
 
-@outlined
+@inner
 def bot_keys(s: State, r: Rules, strategy: Strategy, player: PlayerState) -> int:
     """The bot's buttons for the coming frame."""
     player.tap_credit = min(player.tap_credit, TAP - 1) + strategy.tap_credit_rate
