@@ -28,6 +28,7 @@ def launches(variant, games, frames):
         "a game put in": lambda batch: batch.__setitem__(1, game),
         "separate buttons": lambda batch: batch.run(buttons.repeat(4, axis=1)),
         "random input": lambda batch: batch.play("random", frames, restart=True),
+        "a placement": lambda batch: batch.place(batch.placements().count // 2),
         "the bot": lambda batch: batch.play("bot", frames),
     }
     for name, step in steps.items():
@@ -78,6 +79,7 @@ def ptx(variant):
         kernel, tuple(map(numba.typeof, arguments)), cc=(9, 0), device=False, abi="numba"
     )
     assert ".entry" in code
+    assert gpu.compiled(kernel, game.variant.machine.name)[1], "its cache is guarded"
 
 
 if __name__ == "__main__":

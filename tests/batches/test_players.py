@@ -43,6 +43,28 @@ def test_the_bot_keeps_to_its_tap_rate_and_reaction(rate):
     assert np.flatnonzero(movie.buttons)[0] == 9
 
 
+def test_the_das_bot_keeps_its_charge_and_so_survives_level_19():
+    assert tetrace.simulate("nes", 40, level=19, player=Bot(das=True)).rows["lines"].mean() >= 150
+
+
+def test_seeds_give_the_games_that_release_1_gave():
+    bot = Bot(tap_rate=10, reaction=5, style="tetris")
+    assert tetrace.simulate("nes", 100, level=18).frames == 3_280_921
+    assert tetrace.simulate("nes", 100, level=19, player=bot).frames == 283_876
+
+
+@pytest.mark.slow
+def test_games_crash_on_the_frame_that_their_movies_do():
+    played = tetrace.simulate("nes", 8, level=18, player=Bot(tap_rate=30))
+    assert played.crashed == sum(played.crash_levels.values()) >= 6
+    assert min(played.crash_levels) >= 155 and not played.exact
+    seed = int(played.rows["crash"].argmax())
+    movie = played.movie(seed)
+    batch = tetrace.Batch("nes", [movie.start["seed"]], level=18)
+    batch.run(movie.buttons)
+    assert tetrace.replay(movie).crash == played.rows["crash"][seed] == batch.crash[0]
+
+
 def test_a_das_bot_holds_directions():
     movie = tetrace.simulate("nes", 1, player=Bot(das=True), max_frames=4000).movie(0)
     assert (np.convolve((movie.buttons & LEFT) != 0, np.ones(10)) == 10).any()

@@ -36,6 +36,7 @@ def test_a_policy_gives_the_same_rows_on_an_executor_and_as_the_bot(tmp_path):
     assert same_rows(here, simulate(player=Bot(weights=WEIGHTS, tucks=True)))
     with (tmp_path / "games.csv").open(encoding="utf-8") as file:
         written = list(csv.DictReader(file))
+    assert "<table" in here._repr_html_() and here.exact and not here.crashed
     assert written[4] == {name: str(values[4]) for name, values in here.rows.items()}
 
 

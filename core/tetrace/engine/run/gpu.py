@@ -6,12 +6,14 @@ neighbouring threads. Importing this module needs numba-cuda.
 
 import functools
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numba import config, cuda
 
 from tetrace.engine.compile import jit
+from tetrace.engine.compile.cache import CacheFiles
 from tetrace.engine.compile.stamp import can_cache, stamped
 from tetrace.engine.contract.machine import hands_over, start
 from tetrace.engine.parts.ledger import ROOM
@@ -110,9 +112,16 @@ def register() -> None:
 
 
 @functools.cache
-def compiled(kernel: Callable[..., None], machine: str) -> Any:
-    """A kernel for one machine, ready to launch."""
+def compiled(kernel: Callable[..., None], machine: str) -> tuple[Any, CacheFiles | None]:
+    """A kernel for one machine, ready to launch; and its files, to be sealed once it has been."""
     if config.ENABLE_CUDASIM:
-        return cuda.jit(kernel)
+        return cuda.jit(kernel), None
     register()
-    return cuda.jit(cache=can_cache(kernel, machine))(stamped(kernel, machine))
+    own = stamped(kernel, machine)
+    if can_cache(kernel, machine):
+        with suppress(RuntimeError):  # no folder can be written to: compile in every process
+            cached = cuda.jit(cache=True)(own)
+            files = CacheFiles(cached.stats.cache_path, own.__qualname__)
+            if files.usable():
+                return cached, files
+    return cuda.jit(own), None

@@ -57,12 +57,15 @@ class Gpu:
         if self.timed:
             machine = machine.timed_machine
             states = states.view(machine.state_dtype)
-        compiled = self._kernels.compiled(kernel, machine.name)
+        compiled, files = self._kernels.compiled(kernel, machine.name)
+        unsealed = files if files and not compiled.overloads else None
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", message=".*Grid size")  # a small batch is no mistake
             launch = compiled[-(-len(self._states) // _BLOCK), _BLOCK]
             launch(states, self._words, self._rules, *arguments)
         self._cuda.synchronize()
+        if unsealed:
+            unsealed.seal()
 
     def _span(self, total: int) -> int:
         return max(min(total // len(self._states), _LONGEST_LAUNCH), 1)

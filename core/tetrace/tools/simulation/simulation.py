@@ -18,6 +18,7 @@ from tetrace.files import PathLike, one_job, will_write, writing
 from tetrace.formats.movie import MAX_FRAMES, Movie
 from tetrace.players import Player, policy_of
 from tetrace.progress import Progress, reporting
+from tetrace.render.tables import html_table
 from tetrace.runtime import trust
 from tetrace.runtime.batch_finder import Hands
 from tetrace.runtime.devices import open_device
@@ -70,6 +71,18 @@ class Simulation:
 
     def __repr__(self) -> str:
         return f"<Simulation of {self.games:,} games of {self.variant.id}>"
+
+    def _repr_html_(self) -> str:
+        rows = []
+        for name, spread in self.measures.items():
+            values = spread.mean.value, *(spread.percentiles[at] for at in (0, 5, 50, 95, 100))
+            style = ".1%" if name == "tetris_rate" else ",.1f"
+            rows.append([name.replace("_", " "), *(f"{value:{style}}" for value in values)])
+        counts = {"were cut off": self.unfinished, "crashed": self.crashed, "warned": self.warned}
+        notes = [f"{count:,} games {what}" for what, count in counts.items() if count]
+        title = f"{self.variant.id}: {self.games:,} games, {self.frames:,} frames"
+        headings = ["", ">Mean", ">Least", ">5%", ">50%", ">95%", ">Most"]
+        return html_table(title, headings, rows, notes=[*notes, *filter(None, [self.caveat])])
 
     def _add(self, results: Results) -> None:
         columns = results.columns
