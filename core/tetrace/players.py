@@ -7,13 +7,14 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
+from tetrace.checks import require
 from tetrace.engine.compile.records import Records, dtype_of
 from tetrace.engine.finder.features import FEATURES
 from tetrace.engine.parts import rng
 from tetrace.engine.parts.board import MAX_WIDTH
 from tetrace.engine.parts.buttons import LEFT, RIGHT
 from tetrace.engine.players.state import TAP, PlayerState, Strategy
-from tetrace.errors import TetraceError, expect, quote, require_int, unknown
+from tetrace.errors import TetraceError, quote, require_int, unknown
 from tetrace.runtime.batch_finder import Finder, Hands
 from tetrace.runtime.batch_policy import BotPolicy, Policy, PolicyPlayer
 from tetrace.runtime.setup import Setup
@@ -75,7 +76,7 @@ Player = Bot | str | Policy
 
 
 def _checked(weights: Mapping[str, float]) -> dict[str, float]:
-    expect("weights", weights, Mapping, "a dict from the names of features to numbers")
+    require("weights", weights, dict, "a dict from the names of features to numbers")
     for name, weight in weights.items():
         if name not in FEATURES:
             raise unknown("feature", name, FEATURES)

@@ -23,7 +23,7 @@ from tetrace.engine.parts.board import MAX_WIDTH, cells_of
 from tetrace.engine.parts.ledger import new_logs
 from tetrace.engine.players.following import LONGEST_ROUTE, follow_routes
 from tetrace.engine.players.state import Tally
-from tetrace.errors import TetraceError, expect, quote, require_int
+from tetrace.errors import TetraceError, quote, require_int
 from tetrace.runtime.devices.cpu import share_out
 from tetrace.runtime.setup import Setup
 
@@ -59,7 +59,8 @@ class Hands:
             )
         require_int("the reaction time", self.reaction, 0, LONGEST_REACTION)
         for name in ("das", "hold", "drop"):
-            expect(name, getattr(self, name), int | np.bool_, "True or False")
+            if not isinstance(value := getattr(self, name), int | np.bool_):
+                raise TetraceError(f"{name} must be True or False, not {quote(value)}")
 
     def tap_beats(self, frame_rate: float) -> int:
         """The wait between two presses of one thumb; 0 if it can press on every frame."""
@@ -165,29 +166,29 @@ class Finder:
     def _find(self, states: Records, spots: NDArray[np.int16], routes: Records) -> Records:
         listings, words = np.empty(len(states), dtype_of(Listing)), as_int64(states)
 
-        def arguments(some: Records, part: slice, memory: _Memory) -> tuple[Any, ...]:
+        def run(loop: Callable[..., None], some: Records, part: slice, memory: _Memory) -> None:
             given = some, words[part], self.rules, self._limits, listings[part]
             wanted = spots[part], routes[part] if len(spots) else memory.route
-            return *given, *wanted, memory.states, as_int64(memory.states), memory.no_logs
-
-        def exactly(some: Records, part: slice, memory: _Memory) -> None:
-            exact.find_exactly(
-                *arguments(some, part, memory), self._shapes, memory.chart, memory.paths
-            )
-
-        def by_stepping(some: Records, part: slice, memory: _Memory) -> None:
-            stepping.find_by_stepping(*arguments(some, part, memory), memory.attempts, memory.seen)
+            work = memory.states, as_int64(memory.states), memory.no_logs
+            if loop is exact.find_exactly:
+                loop(*given, *wanted, *work, self._shapes, memory.chart, memory.paths)
+            else:
+                loop(*given, *wanted, *work, memory.attempts, memory.seen)
 
         if self._has_motion:
             # With a piece in play, nothing here plays on to a frame that could overrun.
-            playable = (
-                states if (states["active"] | states["over"]).all() else self._playable(states)
-            )
-            self._in_parts("route" if len(spots) else "exact", playable, exactly)
+            in_play = (states["active"] | states["over"]).all()
+            playable = states if in_play else self._playable(states)
+            kind = "route" if len(spots) else "exact"
+            self._in_parts(kind, playable, functools.partial(run, exact.find_exactly))
         else:
             listings["method"] = UNFINISHED
         if (listings["method"] == UNFINISHED).any():
-            self._in_parts("stepping", self._playable(states), by_stepping)
+            self._in_parts(
+                "stepping",
+                self._playable(states),
+                functools.partial(run, stepping.find_by_stepping),
+            )
         return listings
 
     def listings(self, states: Records) -> Records:
@@ -217,10 +218,9 @@ class Finder:
         left = np.full(len(states), 2 * LONGEST_ROUTE) if frames_left is None else frames_left
 
         def work(some: Records, part: slice, memory: _Memory) -> None:
-            kept = (
-                (memory.tally, memory.no_logs) if tallies is None else (tallies[part], memory.logs)
-            )
-            follow_routes(some, self.rules, routes[part], left[part], to_next, *kept, played)
+            kept = memory.tally if tallies is None else tallies[part]
+            logs = memory.no_logs if tallies is None else memory.logs
+            follow_routes(some, self.rules, routes[part], left[part], to_next, kept, logs, played)
 
         self._in_parts("follow", self._playable(states), work)
 

@@ -95,7 +95,9 @@ class BatchPlacements:
             played = picked(self._states, games)
             self._finder.place(played, self._spots[where])
             rows[where] = played["rows"]
-            values[(*where, ROWS_CLEARED)] = played["rows_cleared"] - states["rows_cleared"][games]
+            values[..., ROWS_CLEARED][where] = (
+                played["rows_cleared"] - states["rows_cleared"][games]
+            )
         return _Outcomes(rows, values)
 
     @cached_property

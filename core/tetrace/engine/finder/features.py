@@ -30,7 +30,7 @@ _BITS_SET = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).sum(
 
 @inner
 def count_bits(row: int) -> int:
-    return wide(_BITS_SET[at(row & 255)]) + _BITS_SET[at((row >> 8) & 255)]
+    return wide(_BITS_SET[at(row & 255)]) + wide(_BITS_SET[at((row >> 8) & 255)])
 
 
 @inner

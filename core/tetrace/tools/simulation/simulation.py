@@ -13,7 +13,7 @@ from tetrace import variants
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.contract.schema import Choice
 from tetrace.engine.players.state import LONGEST_DROUGHT
-from tetrace.errors import TetraceError, expect, require_int
+from tetrace.errors import TetraceError, quote, require_int
 from tetrace.files import PathLike, one_job, will_write, writing
 from tetrace.formats.movie import MAX_FRAMES, Movie
 from tetrace.players import Player, policy_of
@@ -282,7 +282,8 @@ def simulate(
     will_write(csv)
     hands = Hands(tap_rate, das, reaction, hold, drop)
     policy_of(player, setup, hands, 1)
-    expect("executor", executor, Executor | None, "a concurrent.futures executor")
+    if not isinstance(executor, Executor | None):
+        raise TetraceError(f"executor must be a concurrent.futures executor, not {quote(executor)}")
     open_device("cpu" if executor and device == "cuda" else device, setup, threads)
     trial = Trial(
         setup.variant,
