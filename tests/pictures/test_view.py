@@ -202,6 +202,7 @@ def test_a_reason_is_whole_and_a_quirk_is_explained(visit, recorded, width):
     assert ledger["y"] < why["y"] < ledger["y"] + ledger["height"]
 
 
+@pytest.mark.slow
 def test_a_tally_is_one_row_and_its_banner_hides_nothing(visit, tmp_path):
     path = RECORDED / "bps-famicom" / "s4r2-lives.csv.xz"
     view(tetrace.read_movie(path), tmp_path / "a.html")
@@ -213,6 +214,7 @@ def test_a_tally_is_one_row_and_its_banner_hides_nothing(visit, tmp_path):
     assert page.text_content("#banner") == "TALLY" and banner["y"] + banner["height"] <= field["y"]
 
 
+@pytest.mark.slow
 def test_a_phone_gets_a_wide_field_and_values_outlast_their_row(visit, tmp_path):
     path = RECORDED / "new-tetris" / "03-spin-moves.csv.xz"
     view(tetrace.read_movie(path), tmp_path / "a.html", frames="5000-5100")
@@ -222,6 +224,7 @@ def test_a_phone_gets_a_wide_field_and_values_outlast_their_row(visit, tmp_path)
     assert {"next": "SIO", "rows_cleared": "25"}.items() <= readouts(page, "state").items()
 
 
+@pytest.mark.slow
 def test_a_long_ledger_scrolls_from_end_to_end(visit, tmp_path):
     movie = tetrace.read_movie(RECORDED / "nes-ntsc" / "ntsc-a19-marathon.csv.xz")
     view(movie, tmp_path / "a.html")
@@ -260,6 +263,7 @@ def test_a_users_text_stays_text(visit, tmp_path):
     assert page.locator("header :is(img, b, i)").count() == 0
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_the_page(visit, tmp_path):
     made = tetrace.view(GAME, frames="300-400")
     assert repr(made) == "<Page of nes-ntsc: frames 300 to 400>"
@@ -270,6 +274,7 @@ def test_a_notebook_shows_the_page(visit, tmp_path):
     assert not cell.locator("#link").is_visible()
 
 
+@pytest.mark.slow
 def test_a_crash_is_shown(visit, tmp_path):
     view(RECORDED / "nes-ntsc" / "cycle-level" / "ntsc-crash-155.csv.xz", tmp_path / "a.html")
     page = visit(tmp_path / "a.html", "#35")

@@ -40,10 +40,6 @@ class Position:
             raise TetraceError("the saved game lacks its input, so no movie can be written from it")
         return self.movie + buttons
 
-    def doubts(self) -> list[str]:
-        """What limits how far the position can be trusted, a line for each cause."""
-        return self.stepper.doubts()
-
 
 def new_game(
     name: variants.Name, start: Mapping[str, Any], settings: Mapping[str, Any], pieces: str | None
