@@ -16,7 +16,7 @@ from tetrace.cli.command import Command, Group
 from tetrace.errors import TetraceError
 
 COMMANDS = {
-    "Start here": ["demo"],
+    "Start here": ["demo", "play"],
     "Movies": [
         "replay",
         "verify",
@@ -37,6 +37,7 @@ COMMANDS = {
     ],
     "Many games": ["simulate", "bench"],
     "Speedrun research": [
+        "pieces",
         "placements",
         "manip",
         "possible",

@@ -76,18 +76,24 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
     names = [heading.lstrip(">") for heading in headings]
     cells = [[plain(spell_cell(cell)) for cell in row] for row in rows]
-    console, columns = _console(), []
+    console, columns, slacks = _console(), [], []
     unbounded = console.options.update_width(sys.maxsize)
     for heading, texts in zip(headings, zip_longest(names, *cells, fillvalue=""), strict=True):
         word, whole = Measurement.get(console, unbounded, "\n".join(texts))
         justify: Literal["left", "right"] = "right" if heading.startswith(">") else "left"
         columns.append(Column(texts[0], justify=justify, min_width=word, no_wrap=word == whole))
+        slacks.append(whole - word)
     grid = Table(*columns, box=None, pad_edge=False, show_header=any(names))
     for row in cells:
         grid.add_row(*row)
     needed = Measurement.get(console, unbounded, grid)
     if needed.minimum > console.width:
         console.width = needed.maximum
+    elif needed.maximum > console.width:  # the columns share the room by how much they can wrap
+        grid.expand = True
+        for column, slack in zip(columns, slacks, strict=True):
+            if slack:
+                column.width, column.ratio = column.min_width, slack
     with console.capture() as captured:
         console.print(grid, crop=False)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
