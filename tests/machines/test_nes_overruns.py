@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 import tetrace
 from support import RECORDED, random_buttons
+from tetrace.engine.compile.records import annotations
 from tetrace.engine.contract.common import PIECES
 from tetrace.engine.machines.nes import scoring, state
 from tetrace.engine.machines.nes.cycles import jumps
@@ -275,3 +276,16 @@ def test_a_game_can_be_saved_in_the_middle_of_any_overrun(variant, seed, level, 
         each.run(buttons[43 + cut :])
     assert game.events == twin.events
     assert sum(entry.points for entry in game.ledger) == game.score
+
+
+@settings(max_examples=60)
+@given(data=st.data(), variant=st.sampled_from(["nes-ntsc", "nes-pal"]), seed=st.integers(0, 999))
+def test_any_count_that_a_saved_game_may_hold_is_safe_to_play(data, variant, seed):
+    stepper = stepper_of(tetrace.new(variant, level=200, score=999_999, timing={}))
+    stepper.compiled = False  # plain Python checks every index
+    fields, s = annotations(state.State), stepper.states[0]
+    for name in (*count.Count.__annotations__, "phase", "task", "cleared", "redraw", "wait"):
+        s[name] = data.draw(st.integers(fields[name].low, min(fields[name].high, 1 << 24)), name)
+    with np.errstate(over="ignore"):
+        stepper.run(random_buttons(seed, 6))
+    assert stepper.frame == 6

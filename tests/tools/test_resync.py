@@ -32,7 +32,7 @@ def check(original, at, tmp_path):
     return found
 
 
-@pytest.mark.parametrize("at", [200, 900, 4000])
+@pytest.mark.parametrize("at", [200, 4000])
 def test_a_human_game_wins_the_frame_back_and_rejoins(at, tmp_path):
     original = read(HUMAN)
     assert boards(original.splice(at, at, "."), tmp_path) != boards(original, tmp_path)

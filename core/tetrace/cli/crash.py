@@ -81,7 +81,8 @@ def crash(
         variant, source = source, None
     of_tables = {"clear": clear or None, "tenth": tenth, "all": every}
     points = tool.CAP if score is None else score
-    stepper = None
+    of_new_games = ("variant", "settings", "level", "seed", "board", "pieces")
+    of_movies = {name: given[name] for name in given if name not in of_new_games} | {"frame": frame}
     table: CrashTable
 
     if source is not None:
@@ -92,7 +93,7 @@ def crash(
         stepper = find_position(context, source, frame).stepper
         table = tool.safe_clears(Game(stepper), soft_drop=soft_drop or 0)
     elif lines is not None:
-        _refuse({**of_tables, "frame": frame}, "--lines, which asks for all five clears")
+        _refuse(of_tables | of_movies, "--lines, which judges all five clears of a new game")
         if level is None:
             raise TetraceError("--lines needs --level")
         start = {name: given[name] for name in ("level", "seed", "board")}
@@ -100,15 +101,15 @@ def crash(
         game = new(
             variant, **start, pieces=dealt, lines=lines, score=points, settings=given["settings"]
         )
+        stepper = stepper_of(game)
         if preview is False:
-            stepper_of(game).compiled = False  # one frame is not worth a compile
+            stepper.compiled = False  # one frame is not worth a compile
             game.step("S")
         table = tool.safe_clears(game, soft_drop=soft_drop or 0)
     else:
-        of_games = {
-            name: given[name] for name in ("seed", "board", "pieces", "offset", "first_frame")
-        }
-        _refuse({**of_games, "frame": frame}, "the table; name a position, or give --lines")
+        of_games = {name: given[name] for name in ("seed", "board", "pieces")}
+        _refuse(of_games | of_movies, "the table; name a position, or give --lines")
+        stepper = stepper_of(new(variant, settings=given["settings"]))  # for the rules' verdict
         all_set_ups = every or level is not None
         table = tool.crash_odds(
             variant,
@@ -127,7 +128,7 @@ def crash(
         save_png(table.image(), out)
     if as_json:
         rows = [vars(row) | {"safe": row.safe} for row in table]
-        verdict = report.verdict_json(stepper) if stepper else {}
+        verdict = report.verdict_json(stepper)
         output.as_json({"variant": table.variant, "score": table.score, "rows": rows, **verdict})
         return
     is_position = source is not None or lines is not None
@@ -145,5 +146,4 @@ def crash(
         )
     if out is not None:
         output.say(f"Wrote {out}")
-    if stepper:
-        report.warn_of_doubts(stepper)
+    report.warn_of_doubts(stepper)

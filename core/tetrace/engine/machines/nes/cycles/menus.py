@@ -115,7 +115,7 @@ def after_menu_frame(s: State, r: Rules, before: Before) -> None:
     elif screen == LEGAL:
         s.cycles += 4 * wait + (3189 if timer == 0 else 3198 if pressed == START else 2898)
     elif wait == LOAD_FRAMES:
-        s.cycles += FIRST_LOAD_FRAME[at(screen - TITLE)][at(r.pal)]
+        s.cycles += FIRST_LOAD_FRAME[at(min(screen, GAME_LOAD) - TITLE)][at(r.pal)]
         if screen == LEVEL_MENU:  # it runs on through the lag frame
             s.cycles -= frame_length(s, r)
             return

@@ -68,7 +68,7 @@ def update_effect(s: State, r: Rules) -> int:
     period = PERIODS[effect, at(r.pal)]
     if s.effect_age % period:
         return wide(PLAIN_COSTS[effect])
-    step = min(s.effect_age // period, STEP_COUNTS[effect])
+    step = max(min(s.effect_age // period, STEP_COUNTS[effect]), 1)  # in range in any saved game
     if step < STEP_COUNTS[effect]:
         pass
     elif effect == TETRIS:
