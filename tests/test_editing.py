@@ -24,6 +24,7 @@ def facts(game):
 @pytest.fixture(autouse=True)
 def close_checkpoints(monkeypatch):
     monkeypatch.setattr(inputs, "CHECKPOINT_FRAMES", 97)
+    monkeypatch.setattr(inputs, "CHECKPOINT_FRAMES_COUNTED", 31)
 
 
 @pytest.mark.parametrize("variant", ONE_OF_EACH_MACHINE)
@@ -61,6 +62,16 @@ def test_a_saved_game_keeps_its_input(name, tmp_path):
     assert facts(tetrace.replay(tmp_path / "movie.csv", extra=0)) == facts(game)
     game.rewind(len(movie) - half)
     assert facts(game) == facts(tetrace.replay(movie[:half], extra=0))
+
+
+def test_a_rewind_across_the_hand_over_to_the_cycle_count():
+    movie = tetrace.read_movie(RECORDED / "nes-ntsc" / "cycle-level" / "ntsc-rebirth.csv.xz")
+    game = tetrace.replay(movie, extra=0)
+    end = facts(game)
+    for frames in (50_000, 250_000):
+        game.rewind(frames)
+        game.run(movie.buttons[game.frame :])
+        assert facts(game) == end and game.exact
 
 
 def test_a_branch_leaves_the_trunk_alone():

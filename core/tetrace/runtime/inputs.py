@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tetrace.formats.movie import MAX_FRAMES
 
-# Short enough that the slowest machine plays it in a few milliseconds, and long enough that the
-# checkpoints add under a tenth of a byte a frame.
-CHECKPOINT_FRAMES = 1 << 14
+# Frames between checkpoints: few enough to be played again in a few milliseconds, and enough that
+# the checkpoints add little to the byte a frame. A step that counts cycles is far slower.
+CHECKPOINT_FRAMES, CHECKPOINT_FRAMES_COUNTED = 1 << 16, 1 << 14
 
 
 class Checkpoint(NamedTuple):
@@ -17,6 +17,12 @@ class Checkpoint(NamedTuple):
     frame: int  # frames played
     state: bytes
     events: int  # how many there were
+    counted: bool  # whether the frames after it count cycles
+
+    @property
+    def next_due(self) -> int:
+        """The frame of the checkpoint after it."""
+        return self.frame + (CHECKPOINT_FRAMES_COUNTED if self.counted else CHECKPOINT_FRAMES)
 
 
 @dataclass
@@ -47,7 +53,7 @@ class Inputs:
             del self.checkpoints[0]
             del self.buttons[: self.checkpoints[0].frame - self.first]
             self.first = self.checkpoints[0].frame
-        self.due = len(self.buttons) + CHECKPOINT_FRAMES
+        self.due = checkpoint.next_due - self.first
 
     def before(self, frame: int) -> Checkpoint | None:
         """The latest checkpoint at or before this frame."""
@@ -59,5 +65,4 @@ class Inputs:
         del self.buttons[frame - self.first :]
         while self.checkpoints and self.checkpoints[-1].frame > frame:
             del self.checkpoints[-1]
-        latest = self.checkpoints[-1].frame - self.first if self.checkpoints else -CHECKPOINT_FRAMES
-        self.due = latest + CHECKPOINT_FRAMES
+        self.due = self.checkpoints[-1].next_due - self.first if self.checkpoints else 0

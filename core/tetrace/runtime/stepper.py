@@ -44,8 +44,8 @@ class _Scratch(threading.local):
     def __init__(self) -> None:
         self.logs = new_logs(wanted=True)
         self.ledger_buffer = np.empty((_BUFFER_LINES, FILED), np.int64)
-        self.counts = np.zeros(2, np.int64)
-        self.views = self.counts.data, self.ledger_buffer.data
+        counts = np.zeros(2, np.int64)
+        self.parts = self.logs, self.ledger_buffer, counts, counts.data, self.ledger_buffer.data
 
 
 _scratch = _Scratch()
@@ -204,7 +204,8 @@ class Stepper:
         return self.machine.command
 
     def _checkpoint(self) -> Checkpoint:
-        return Checkpoint(self.frame, self._words.tobytes(), len(self.ledger))
+        counted = self.variant.from_power_on or self.get("timed") != 0
+        return Checkpoint(self.frame, self._words.tobytes(), len(self.ledger), counted)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Go back to an earlier moment of this game."""
@@ -215,10 +216,18 @@ class Stepper:
     def _run_unchecked(self, buttons: Buttons, history: NDArray[np.int64]) -> None:
         """Play, stopping for each checkpoint and each command."""
         inputs = self.inputs
-        if len(inputs.buttons) + len(buttons) <= inputs.due and not inputs.commands:
-            self._play(buttons, history)  # as most calls are, and every microsecond shows
-            return
+        if (
+            len(inputs.buttons) + len(buttons) <= inputs.due
+            and len(buttons)
+            and not inputs.commands
+        ):
+            played = self._play(buttons, history)  # as most calls are, and every microsecond shows
+            if played == len(buttons):
+                return
+            buttons, history = buttons[played:], history[played:]
         while len(buttons):
+            if self._played is self.states and self.get("timed"):
+                self._hand_over()
             if len(inputs.buttons) >= inputs.due:
                 inputs.add(self._checkpoint())
             frame, count = self.frame, min(len(buttons), inputs.due - len(inputs.buttons))
@@ -227,37 +236,22 @@ class Stepper:
                 self.file_log(_scratch.logs[0], ahead=1)
             if inputs.commands:
                 count = next((n for n in range(1, count) if frame + n in inputs.commands), count)
-            self._play(buttons[:count], history)
-            buttons, history = buttons[count:], history[count:]
-
-    def _play(self, buttons: Buttons, history: NDArray[np.int64]) -> None:
-        play = loops.play if self.compiled else inspect.unwrap(loops.play)
-        scratch = _scratch
-        logs, buffer, (counts, lines) = scratch.logs, scratch.ledger_buffer, scratch.views
-        while len(buttons):
-            counts[0] = counts[1] = 0
-            try:
-                play(
-                    self._played,
-                    self.rules,
-                    buttons,
-                    logs,
-                    buffer,
-                    self._words,
-                    history,
-                    scratch.counts,
-                )
-            finally:
-                # Python raises Ctrl-C only at a call or a loop. With neither in this block, the
-                # ledger and the input always keep up with the state.
-                played = counts[0]
-                self.ledger.unread += lines[: counts[1]]
-                self.inputs.buttons += buttons.data[:played]
-            if played == len(buttons):
-                return
+            played = self._play(buttons[:count], history)
             buttons, history = buttons[played:], history[played:]
-            if self._played is self.states and self.get("timed"):
-                self._hand_over()
+
+    def _play(self, buttons: Buttons, history: NDArray[np.int64]) -> int:
+        """One call of the compiled loop, which may stop early. Gives the frames played."""
+        play = loops.play if self.compiled else inspect.unwrap(loops.play)
+        logs, buffer, counts, done, lines = _scratch.parts
+        done[0] = done[1] = 0
+        try:
+            play(self._played, self.rules, buttons, logs, buffer, self._words, history, counts)
+        finally:
+            # Python raises Ctrl-C only at a call or a loop. With neither in this block, the
+            # ledger and the input always keep up with the state.
+            self.ledger.unread += lines[: done[1]]
+            self.inputs.buttons += buttons.data[: done[0]]
+        return done[0]
 
     def _hand_over(self) -> None:
         """Go on with the timed step, after counting the cycles so far if that can be done."""
@@ -268,8 +262,8 @@ class Stepper:
             again.compiled = self.compiled
             again.run(np.frombuffer(inputs.buttons.copy(), np.uint8))
             self._words[:] = again._words
-            if self.frame not in inputs.commands:
-                inputs.add(self._checkpoint())  # so that no rewind to a later frame counts again
+        if inputs.checkpoints and not inputs.checkpoints[-1].counted:
+            inputs.due = 0  # so that no rewind to a later frame has to count again
         self._played = self.machine.timed(self.states)
 
     def record(self, buttons: Buttons) -> Iterator[tuple[Records, Records]]:
