@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from tetrace.tools.fumen import to_fumen
     from tetrace.tools.manip.boards import garbage_boards
     from tetrace.tools.manip.manip import manip
+    from tetrace.tools.pieces.pieces import pieces
     from tetrace.tools.placements.placements import placements
+    from tetrace.tools.play.play import play
     from tetrace.tools.possible.possible import possible
     from tetrace.tools.quirks.quirks import quirks
     from tetrace.tools.replay.columns import trace
@@ -61,7 +63,9 @@ _HOMES = {
     "manip": "tools.manip.manip",
     "new": "game",
     "parse_buttons": "formats.typed",
+    "pieces": "tools.pieces.pieces",
     "placements": "tools.placements.placements",
+    "play": "tools.play.play",
     "possible": "tools.possible.possible",
     "quirks": "tools.quirks.quirks",
     "read_fumen": "formats.fumen",
@@ -101,7 +105,9 @@ __all__ = [
     "manip",
     "new",
     "parse_buttons",
+    "pieces",
     "placements",
+    "play",
     "possible",
     "quirks",
     "read_fumen",

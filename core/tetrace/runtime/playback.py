@@ -119,7 +119,3 @@ def scenes(game: Stepper, buttons: Buttons, frames: Iterable[int]) -> Iterator[S
         )
         game.run(buttons[game.frame : played])
         yield game.scene()
-
-
-def doubts(game: Stepper, frame: int | None = None) -> list[str]:
-    return game.doubts(frame)
