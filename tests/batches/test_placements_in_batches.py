@@ -51,7 +51,7 @@ def position(variant, random, levels):
     return game
 
 
-def limits_for(random, rates=(None, 5, 10, 12, 20, 30)):
+def limits_for(random, rates=(None, 5, 8, 12, 13.5, 20, 30)):
     rate, das = rates[random.integers(len(rates))], random.random() < 0.3
     return {"tap_rate": rate, "das": das, "reaction": int(random.choice([0, 0, 0, 7]))}
 

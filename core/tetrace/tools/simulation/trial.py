@@ -13,7 +13,7 @@ from tetrace.engine.contract.common import PIECES
 from tetrace.engine.parts import ledger, rng
 from tetrace.engine.players.autoplay import autoplay_many
 from tetrace.engine.players.state import Tally
-from tetrace.formats.movie import Movie
+from tetrace.formats.movie import Movie, under
 from tetrace.players import Player, new_players, policy_of, strategy_of
 from tetrace.progress import Progress
 from tetrace.runtime.batch import batch_stepper_of
@@ -95,7 +95,7 @@ class Trial:
             buttons = policy.played[::-1][: stepper.field("frame")[0]].copy()
         else:
             buttons = record_player(batch, strategies, players, self.max_frames)
-        return Movie(
+        movie = Movie(
             buttons,
             self.variant.reference,
             start={"seed": int(own_seeds[0]), **self.position},
@@ -106,6 +106,7 @@ class Trial:
             ),
             source=f"the game with seed {seed}",
         )
+        return under(movie, self.variant)
 
 
 def record_player(
