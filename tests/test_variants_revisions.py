@@ -125,6 +125,7 @@ def test_new_games_take_the_correction_and_old_rules_keep_theirs(correct):
     assert find("tetris-s").claims["gravity"].value == 2
     assert find("mine.toml").claims["gravity"].value == 2
     assert [each.id for each in tetrace.catalogue()].count("tetris-s") == 1
+    assert find(f"tetris-s@{revision}").caveat().endswith(f"tetrace variants tetris-s@{revision}")
     old_file = as_stored("mine.toml", digest=before.digest).variant
     for old in (find(f"tetris-s@{revision}"), old_file):
         changed = find(old, {"das_repeat": 5})

@@ -7,6 +7,7 @@ movies made under it can still find their rules.
 import functools
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from tetrace.errors import TetraceError, error_context, quote, unknown
@@ -36,7 +37,8 @@ def _load(path: Path) -> Definition:
             parent = versions(table["extends"])[-1] if is_copy else definition(table["extends"])
             if parent.extends:
                 raise TetraceError(f"{parent.id} extends another itself; one level is allowed")
-        return parse(table, parent, reference=path.stem.partition("@")[0])
+        file = parse(table, parent, reference=path.stem.partition("@")[0])
+    return replace(file, superseded=file.revision < _current(file.id).revision) if is_copy else file
 
 
 def _current(variant_id: str) -> Definition:

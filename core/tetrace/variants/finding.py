@@ -93,11 +93,6 @@ def _revision(variant: Variant) -> str:
     return f"revision {base.revision} of {base.id}"
 
 
-def _is_superseded(variant: Variant) -> bool:
-    base = variant.definition.root
-    return base.text is None and base.revision < built_in.definition(base.id).revision
-
-
 def find(name: Name, settings: Settings | None = None) -> Variant:
     """The variant with this id or alias, or in this .toml file, with `settings` applied.
 
@@ -114,7 +109,7 @@ def find(name: Name, settings: Settings | None = None) -> Variant:
         with error_context(name.reference):
             return resolve(name.definition, settings, name).starting(name.from_power_on)
     except TetraceError as refusal:
-        if _is_superseded(name):
+        if name.definition.root.superseded:
             raise
         return _source(name).earlier(settings, refusal)
 
@@ -151,7 +146,7 @@ def as_stored(
     every = list(source.every(settings))
     named = [each for each in every if revision in (None, each.revision)]
     for variant in (each for each in named if digest in (None, each.digest)):
-        if _is_superseded(variant):
+        if variant.definition.root.superseded:
             latest = built_in.definition(variant.definition.root.id).revision
             note = f"made under {_revision(variant)}, and played under it; the latest is {latest}"
             return Stored(variant, note, True)

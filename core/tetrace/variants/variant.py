@@ -55,6 +55,7 @@ class Definition:
     """A variant file, read and merged with the one that it extends."""
 
     reference: str  # the id of a built-in variant, or the path of a user's
+    superseded: bool = False  # whether it is an earlier revision of a built-in variant
     text: str | None  # of a user's file, so that a saved game can carry it
     files: tuple[str, ...] = ()  # the paths of that file, and of those that it extends
     id: str
@@ -152,6 +153,11 @@ class Variant:
         return self.definition.reference
 
     @property
+    def full_name(self) -> str:
+        """What a user calls it: `reference`, with the revision if that is not the latest."""
+        return f"{self.id}@{self.revision}" if self.definition.superseded else self.reference
+
+    @property
     def program(self) -> Mapping[str, Any]:
         """The platform and checksums by which an emulator's movie names it."""
         return self.definition.program
@@ -200,11 +206,11 @@ class Variant:
         if not weak:
             return None
         listed = " and ".join([", ".join(weak[:-1]), weak[-1]] if len(weak) > 1 else weak)
-        return f"This rests on assumed {listed} rules: see tetrace variants {self.reference}"
+        return f"This rests on assumed {listed} rules: see tetrace variants {self.full_name}"
 
     def caveat_for(self, assumed: Collection[str]) -> str | None:
         """One line for a score that rests on these assumed rules, if there are any."""
-        see = f"see tetrace variants {self.reference}"
+        see = f"see tetrace variants {self.full_name}"
         return (
             f"This rests on assumed scoring rules ({', '.join(assumed)}): {see}"
             if assumed
