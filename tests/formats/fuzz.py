@@ -6,6 +6,7 @@ Anything but a result or a TetraceError is a fault. A movie that is read is also
 import importlib
 import inspect
 import io
+import pkgutil
 import sys
 import tempfile
 import warnings
@@ -15,18 +16,22 @@ from pathlib import Path
 
 import atheris
 
-# numba cannot compile instrumented code, so the engine is imported between the two blocks.
-with atheris.instrument_imports(include=["tetrace"]):
-    from tetrace.engine.parts import buttons_text
-importlib.import_module("tetrace.tools.calculator.calculator")
-importlib.import_module("tetrace.engine.run.loops")
-with atheris.instrument_imports(include=["tetrace", "zipfile"]):
-    import tetrace
-    from tetrace import variants
-    from tetrace.errors import TetraceError
-    from tetrace.formats import board, fumen
-    from tetrace.formats.movies import read_movie, write_movie
-    from tetrace.tools.audit.audit import audit, captured_pieces
+import tetrace
+from tetrace import formats, variants
+from tetrace.engine.parts import buttons_text
+from tetrace.errors import TetraceError
+from tetrace.formats import board, fumen
+from tetrace.formats.movies import read_movie, write_movie
+from tetrace.tools.audit.audit import audit, captured_pieces
+
+# Named one by one, because numba cannot compile instrumented code.
+INSTRUMENTED = [
+    *(f"tetrace.formats.{module.name}" for module in pkgutil.iter_modules(formats.__path__)),
+    *("tetrace.text", "tetrace.engine.parts.buttons_text", "tetrace.engine.compile.records"),
+    *("tetrace.tools.audit.audit", "tetrace.tools.audit.readings", "tetrace.runtime.saves"),
+    *(f"tetrace.variants.{name}" for name in ("loader", "resolver", "user_files", "finding")),
+    *("tetrace.runtime.setup", "zipfile"),
+]
 
 
 def zipped(*names):
@@ -77,12 +82,10 @@ def saved_game(path):
 
 
 def variant_seeds():
-    instrument("variants.loader", "variants.resolver", "variants.user_files", "variants.finding")
     return [path.read_bytes() for path in sorted(SAMPLES.glob("*/*.toml"))]
 
 
 def save_seeds():
-    instrument("runtime.saves", "runtime.setup", "engine.compile.records")
     game = tetrace.new("nes", level=9, pieces="TIO", score_cap=False)
     game.run("L D*3")
     with tempfile.TemporaryDirectory() as folder:
@@ -90,12 +93,15 @@ def save_seeds():
         return [Path(folder, "game.json").read_bytes()]
 
 
-def instrument(*modules):
-    """For modules that the engine needs, and that were therefore imported as they are."""
-    for module in (importlib.import_module(f"tetrace.{name}") for name in modules):
-        for value in list(vars(module).values()):
-            if inspect.isfunction(value) and value.__module__ == module.__name__:
-                atheris.instrument_func(value)
+def instrument(module):
+    """Have a module's functions and methods report their coverage."""
+    own = [
+        each for each in vars(module).values() if getattr(each, "__module__", "") == module.__name__
+    ]
+    methods = [each for kind in filter(inspect.isclass, own) for each in vars(kind).values()]
+    for function in set(filter(inspect.isfunction, map(inspect.unwrap, own + methods))):
+        if function.__code__.co_filename == module.__file__:
+            atheris.instrument_func(function)
 
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -147,6 +153,8 @@ def main():
     if len(sys.argv) < 2 or sys.argv[1] not in READERS:
         sys.exit(f"name one of the readers: {' '.join(READERS)}")
     read, pack, seeds = READERS[sys.argv.pop(1)]
+    for name in INSTRUMENTED:
+        instrument(importlib.import_module(name))
     warnings.simplefilter("ignore")
     folder = Path(tempfile.mkdtemp())
     (folder / "corpus").mkdir()
