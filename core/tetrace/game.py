@@ -23,8 +23,6 @@ from tetrace.variants import Variant
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_ONE_FRAME = list(np.arange(256, dtype=np.uint8)[:, None])
-
 
 class Game:
     """One game of any variant. Made by `new`, `replay`, `load` or `copy`."""
@@ -40,7 +38,7 @@ class Game:
 
     def step(self, buttons: str | int = 0) -> None:
         """Play one frame with these buttons held: letters, an int or `Button` flags."""
-        self._stepper.run(_ONE_FRAME[to_keys(buttons)])
+        self._stepper.step(to_keys(buttons))
 
     def run(self, buttons: str | ArrayLike | Sequence[str | int]) -> None:
         """Play a frame for each item, or typed buttons such as "D*9 L". uint8 is the fastest."""

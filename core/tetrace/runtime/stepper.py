@@ -35,6 +35,7 @@ LONGEST_WAIT = 4000  # frames, for a piece to land or the next to come; the slow
 _BUFFER_LINES = 512
 _HISTORY_FRAMES = 8192
 _NO_HISTORY = np.empty((0, 0), np.int64)
+_ONE_FRAME = [(np.array([keys], np.uint8), bytes([keys])) for keys in range(256)]
 _STRIDE = 64  # frames played at a time by `until`
 
 
@@ -166,6 +167,13 @@ class Stepper:
         lines[:, FRAME] += ahead
         self.ledger.unread += lines.data
 
+    def step(self, keys: int) -> None:
+        """`run` for one frame, with as little Python as can be."""
+        inputs, (buttons, data) = self.inputs, _ONE_FRAME[keys]
+        plain = len(inputs.buttons) < inputs.due and not (inputs.commands or self.setup.supplied)
+        if not (plain and self._play(buttons, data, _NO_HISTORY)):
+            self.run(buttons)
+
     def run(self, buttons: Buttons, history: NDArray[np.int64] = _NO_HISTORY) -> None:
         """Play checked buttons. `history` gets the state after each frame, as words."""
         if not self.setup.supplied:
@@ -216,15 +224,6 @@ class Stepper:
     def _run_unchecked(self, buttons: Buttons, history: NDArray[np.int64]) -> None:
         """Play, stopping for each checkpoint and each command."""
         inputs = self.inputs
-        if (
-            len(inputs.buttons) + len(buttons) <= inputs.due
-            and len(buttons)
-            and not inputs.commands
-        ):
-            played = self._play(buttons, history)  # as most calls are, and every microsecond shows
-            if played == len(buttons):
-                return
-            buttons, history = buttons[played:], history[played:]
         while len(buttons):
             if self._played is self.states and self.get("timed"):
                 self._hand_over()
@@ -236,11 +235,14 @@ class Stepper:
                 self.file_log(_scratch.logs[0], ahead=1)
             if inputs.commands:
                 count = next((n for n in range(1, count) if frame + n in inputs.commands), count)
-            played = self._play(buttons[:count], history)
+            played = self._play(buttons[:count], buttons.data, history)
             buttons, history = buttons[played:], history[played:]
 
-    def _play(self, buttons: Buttons, history: NDArray[np.int64]) -> int:
-        """One call of the compiled loop, which may stop early. Gives the frames played."""
+    def _play(self, buttons: Buttons, data: bytes | memoryview, history: NDArray[np.int64]) -> int:
+        """One call of the compiled loop, which may stop early. Gives the frames played.
+
+        `data` is the same buttons as bytes.
+        """
         play = loops.play if self.compiled else inspect.unwrap(loops.play)
         logs, buffer, counts, done, lines = _scratch.parts
         done[0] = done[1] = 0
@@ -249,8 +251,9 @@ class Stepper:
         finally:
             # Python raises Ctrl-C only at a call or a loop. With neither in this block, the
             # ledger and the input always keep up with the state.
-            self.ledger.unread += lines[: done[1]]
-            self.inputs.buttons += buttons.data[: done[0]]
+            if done[1]:
+                self.ledger.unread += lines[: done[1]]
+            self.inputs.buttons += data[: done[0]]
         return done[0]
 
     def _hand_over(self) -> None:
