@@ -72,8 +72,8 @@ def _tables(version: str) -> dict[str, Any]:
     }
 
 
-def derive(r: Any) -> None:
+def derive(r: Rules) -> None:
     """Fill the fields that no variant file gives."""
     rules.derive(r)
     for name, table in _tables(rules.VERSIONS[r.program_version]).items():
-        r[name] = table
+        setattr(r, name, table)
