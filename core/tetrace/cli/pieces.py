@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tetrace.cli import options, output
-from tetrace.cli.movie_options import MovieCommand, movie_options
+from tetrace.cli.movie_options import MovieCommand, MovieOptions, movie_options
 from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
@@ -109,9 +109,13 @@ def pieces(
 
     if chart is not None and (against is None or not chart.lower().endswith(".png")):
         raise TetraceError("--chart needs --against, and a name that ends in .png")
+    given = movie_options(context)
 
     def read(path: str) -> "Movie | str":
-        return path if is_ngf(path) else movie_options(context).read(path)
+        return path if is_ngf(path) else given.read(path)
+
+    if given != MovieOptions() and all(is_ngf(path) for path in (run, against or run)):
+        raise TetraceError(f"{run}: a capture is not played, so it takes no options of a movie")
 
     listed = against is None and splits is None
     found = find(
