@@ -6,12 +6,15 @@ After a deliberate addition, `python tests/test_surface.py` writes the list agai
 import contextlib
 import dataclasses
 import inspect
+import os
 import re
 import shlex
 import shutil
 import tempfile
 from pathlib import Path
+from unittest import mock
 
+import pygame
 import pytest
 import typer
 
@@ -46,10 +49,23 @@ RUNS = [
     "manip --boards --delays 1",
     "possible nes --score 1200 --lines 4",
     "search lines=4 --level 19 --width 20 -o out.csv",
+    "compare --levels 0-2 tetris",
+    "pieces 1.0.0/nes-ntsc.csv.xz --against 1.0.0/nes-pal.csv.xz --splits lines=1",
+    "crash --level 157 --clear single",
+    "resync movie.fm2 --like movie.csv -o out.fm2",
+    "play",
 ]
 # Their keys are data, such as the names of quirks.
 TABLES = {"quirks", "fields", "identity", "expected", "measured", "start", "settings"}
-TABLES |= {"piece_shares", "next_piece", "percentiles"}
+TABLES |= {
+    "piece_shares",
+    "next_piece",
+    "percentiles",
+    "console",
+    "fceux",
+    "points",
+    "crash_levels",
+}
 
 
 def listed(prefix):
@@ -149,8 +165,12 @@ def key_paths(value, path=""):
 
 def json_surface(run):
     words = shlex.split(run)
-    name = " ".join(word for word in words if word in (words[0], "--boards"))
-    result = command(*words, "--json")
+    name = " ".join(word for word in words if word in (words[0], "--boards", "--levels"))
+    with (
+        mock.patch.dict(os.environ, SDL_VIDEODRIVER="dummy"),
+        mock.patch("pygame.event.get", lambda: [pygame.Event(pygame.QUIT)]),  # closes the window
+    ):
+        result = command(*words, "--json")
     assert result.status in (0, 1), result.err
     keys = key_paths(result.json)
     return f"json {name}: ", sorted(f"json {name}: {key[1:]}" for key in keys)
@@ -185,7 +205,13 @@ def test_every_command_has_its_keys_listed():
 
 
 if __name__ == "__main__":
-    lines = [*python_surface(), *environment_surface(), *stored_surface(), *command_surface()]
+    lines = [
+        LISTED[0],
+        *python_surface(),
+        *environment_surface(),
+        *stored_surface(),
+        *command_surface(),
+    ]
     with tempfile.TemporaryDirectory() as folder:
         samples = shutil.copytree(SAMPLES, Path(folder, "samples"))
         with contextlib.chdir(samples):
