@@ -95,6 +95,8 @@ class _QuickRecord:
         self._record[name] = value
         vars(self).pop(name, None)
 
+    __getitem__, __setitem__ = __getattr__, __setattr__
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Variant:
