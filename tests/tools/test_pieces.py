@@ -177,6 +177,7 @@ def test_a_capture_gives_what_it_holds():
     assert sum(piece.burn for piece in found) == audit.lines - 4 * audit.clears["tetris"]
     assert {piece.lock for piece in found} == {None} and not found.exact
     assert "no options of a movie" in command("pieces", path, "--level", 3).err
+    assert "139 burned" in command("pieces", path, "--splits").out
     assert_sections_add_up(found)
 
 

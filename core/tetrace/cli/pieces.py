@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tetrace.cli import options, output
-from tetrace.cli.movie_options import MovieCommand, MovieOptions, movie_options
+from tetrace.cli.movie_options import MovieCommand, movie_options
 from tetrace.errors import TetraceError
 
 if TYPE_CHECKING:
@@ -114,7 +114,8 @@ def pieces(
     def read(path: str) -> "Movie | str":
         return path if is_ngf(path) else given.read(path)
 
-    if given != MovieOptions() and all(is_ngf(path) for path in (run, against or run)):
+    has_options = any(value not in (None, (), []) for value in vars(given).values())
+    if has_options and all(is_ngf(path) for path in (run, against or run)):
         raise TetraceError(f"{run}: a capture is not played, so it takes no options of a movie")
 
     listed = against is None and splits is None
