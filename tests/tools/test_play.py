@@ -252,4 +252,4 @@ def test_no_display_and_no_pygame_are_one_line_each(monkeypatch):
         monkeypatch.delenv("SDL_VIDEODRIVER")
         assert command("play").err == "error: there is no display to open a window on\n"
     monkeypatch.setattr(tool, "find_spec", lambda name: None)
-    assert "pip install 'tetrace[play]'" in command("play").err
+    assert "[play]" in command("play").err

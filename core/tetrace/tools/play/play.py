@@ -12,7 +12,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from tetrace.checks import require
-from tetrace.errors import TetraceError, require_int
+from tetrace.errors import TetraceError, missing_extra, require_int
 from tetrace.files import PathLike, is_stream, one_job, will_write
 from tetrace.formats.movie import Movie
 from tetrace.formats.movies import read_movie, write_movie
@@ -53,7 +53,7 @@ def play(
         keys: Other keys for some controls, such as `{"a": "k", "select": "left shift"}`.
     """
     if find_spec("pygame") is None:
-        raise TetraceError("playing needs pygame-ce: pip install 'tetrace[play]'")
+        raise missing_extra("tetrace play", "play")
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from tetrace.tools.play.window import Window, display
 
