@@ -48,9 +48,9 @@ def letters(queues: NDArray[Any]) -> Column:
     return np.asarray(words[:, 0], object)
 
 
-def piece_cells(tape: Records, r: Rules, hidden: int = 0) -> Column:
+def piece_cells(history: Records, r: Rules, hidden: int = 0) -> Column:
     """The piece's cells as sorted `x:y`, with the top visible row numbered `hidden`."""
-    positions = np.stack([tape[name] for name in ("piece", "turn", "x", "y")], axis=1)
+    positions = np.stack([history[name] for name in ("piece", "turn", "x", "y")], axis=1)
     distinct, which = np.unique(positions, axis=0, return_inverse=True)
     cells = (cells_of(r, *position) for position in distinct.tolist())
     return named(which.ravel(), [" ".join(f"{x}:{y + hidden}" for x, y in each) for each in cells])

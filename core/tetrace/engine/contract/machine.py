@@ -64,8 +64,8 @@ class Machine:
         motion: Compiled. (s, r) How the piece in play moves, for the exact placement finder.
         score_move: (s, r, move, log) Scores one event of the calculator with the code that
             `step` uses.
-        columns: (tape, before, r) The columns after `frame` and `buttons`, for the states in
-            `tape`; `before` holds the state one frame earlier for each.
+        columns: (history, before, r) The columns after `frame` and `buttons`, for the states in
+            `history`; `before` holds the state one frame earlier for each.
         scene: (s, r) The picture; its title, frame and buttons are filled in by the caller.
         switch_on: (s, r) Makes a zeroed state that of power-on, if the menus are modelled.
         from_power_on: The machine that plays games from power-on, if they need more state.

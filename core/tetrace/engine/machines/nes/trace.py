@@ -49,29 +49,29 @@ def _read_count(name: str, spelt: Any) -> int:
     return (digits >> 8) * 100 + int(spelt[2:])
 
 
-def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
+def columns(history: Records, before: Records, r: Rules) -> dict[str, text.Column]:
     """The columns of the recordings, in their order."""
-    booted, playing = tape["screen"] != state.BOOT, tape["screen"] >= state.GAME
+    booted, playing = history["screen"] != state.BOOT, history["screen"] >= state.GAME
     opening = playing & ((before["screen"] < state.GAME) | (before["frame"] == 0))
     # The first frame after Reset or Power has a state before it that knew nothing of them.
-    lagged = ((before["lags"] & 1) == 1) | (~booted & (tape["lags"] == (BOOT_LAGS >> 1)))
-    shown = tape["shown"] == 1
+    lagged = ((before["lags"] & 1) == 1) | (~booted & (history["lags"] == (BOOT_LAGS >> 1)))
+    shown = history["shown"] == 1
 
     def in_play(name: str, spelling: Any = str) -> text.Column:
-        return text.only(playing, text.spell(tape[name], spelling))
+        return text.only(playing, text.spell(history[name], spelling))
 
     def always(name: str, spelling: Any = str) -> text.Column:
-        return text.only(booted, text.spell(tape[name], spelling))
+        return text.only(booted, text.spell(history[name], spelling))
 
     def when_changed(name: str, part: slice, spelling: Any) -> text.Column:
-        changed = text.differs(tape[name][:, part], before[name][:, part])
-        return text.sparse(opening | (playing & changed), tape[name][:, part], spelling)
+        changed = text.differs(history[name][:, part], before[name][:, part])
+        return text.sparse(opening | (playing & changed), history[name][:, part], spelling)
 
     return {
-        "screen": text.named(tape["screen"], state.SCREENS),
+        "screen": text.named(history["screen"], state.SCREENS),
         "phase": in_play("phase", state.PHASES.__getitem__),
-        "piece": text.only(playing, text.only(shown, text.named(tape["piece"], PIECES), "-")),
-        "orientation": text.only(playing, text.only(shown, text.spell(tape["turn"]), "-")),
+        "piece": text.only(playing, text.only(shown, text.named(history["piece"], PIECES), "-")),
+        "orientation": text.only(playing, text.only(shown, text.spell(history["turn"]), "-")),
         "x": in_play("x"),
         "y": in_play("y"),
         "next": in_play("next", PIECES.__getitem__),
@@ -93,7 +93,9 @@ def columns(tape: Records, before: Records, r: Rules) -> dict[str, text.Column]:
         "start_level": always("start_level"),
         "height": always("height"),
         "preview": always("preview"),
-        "script": text.only(tape["screen"] == state.DEMO, text.named(tape["held"], SPELLINGS)),
+        "script": text.only(
+            history["screen"] == state.DEMO, text.named(history["held"], SPELLINGS)
+        ),
         "tiles": when_changed("tiles", slice(None), _spell_tiles),
     }
 
