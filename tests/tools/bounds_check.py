@@ -93,8 +93,11 @@ def random_start(rng, name, settings):
 
 
 def bots(rng, name, start):
-    for player in ("random", tetrace.Bot(), tetrace.Bot(das=True, reaction=3)):
-        tetrace.Batch(name, games=4, threads=1, **start).play(player, 3000, restart=True)
+    spinner = tetrace.Bot(tucks=True, lookahead=rng.randrange(2))
+    for player in ("random", tetrace.Bot(), tetrace.Bot(das=True, reaction=3), spinner):
+        tetrace.Batch(name, games=4, threads=1, **start).play(
+            player, 300 if player is spinner else 3000, restart=True
+        )
 
 
 def batch_placements(rng, name, start):
@@ -130,6 +133,7 @@ def main(machine, first, count):
     assert numba.config.CACHE_DIR, "give it a cache of its own"
     forbid_negative_indices()
     warnings.simplefilter("error", RuntimeWarning)
+    warnings.simplefilter("ignore", tetrace.TetraceWarning)
     # Small limits are quicker, and are reached more often.
     frontier.EXACT_BRANCHES, frontier.MOST_BRANCHES = 10_000, 40_000
     beam.STALE, survey.LEVELS_AHEAD = 20, 1
