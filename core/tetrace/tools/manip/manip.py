@@ -166,10 +166,8 @@ def _lowest(stepper: Stepper, trials: Trials) -> bytes:
 def _pick(stepper: Stepper, states: Records, option: _Option) -> Pick:
     """The option, replayed for the sake of its warnings."""
     twin = stepper.at(states)
-    twin.run(option.buttons[:-1])
-    twin.new_events()
-    twin.run(option.buttons[-1:])
-    certain = not any(entry.kind == "warning" for entry in twin.new_events())
+    twin.run(option.buttons)
+    certain = not twin.warnings
     return Pick(option.delay, PIECES[option.piece], option.methods, option.buttons, certain)
 
 

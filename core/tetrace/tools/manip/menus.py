@@ -9,7 +9,7 @@ from tetrace.engine.contract.traits import Script
 from tetrace.engine.parts.buttons import LEFT, START
 from tetrace.errors import TetraceError
 from tetrace.files import PathLike, to_path
-from tetrace.formats.movie import Movie
+from tetrace.formats.movie import Movie, under
 from tetrace.runtime import playback
 from tetrace.runtime.position import Position, in_movie
 from tetrace.runtime.stepper import Stepper
@@ -31,6 +31,7 @@ def switched_on(wanted: Variant) -> Position:
         raise TetraceError(f"the menus of {wanted.id} are not modelled, so it starts in play")
     fixed = {name: value for name, value in wanted.settings.items() if name not in traits.chosen}
     movie = Movie(np.zeros(0, np.uint8), wanted.reference, POWER_ON, fixed, source="the new game")
+    movie = under(movie, wanted)
     return Position(playback.begin(movie), movie)
 
 
