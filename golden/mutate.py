@@ -174,7 +174,7 @@ def unverified(variant: Variant) -> list[str]:
 def judge(variant: Variant) -> Callable[[Mutant], str]:
     """A function that tries the goldens on a mutant of `variant`, the likeliest first."""
     paths = [p for top in (PINNED, RECORDED) for p in sorted(top.glob(f"{variant.id}/*{TRACE}"))]
-    paths += sorted(RECORDED.glob(f"{variant.id}/cycle-level/*-crash-*{TRACE}"))
+    paths += sorted(RECORDED.glob(f"{variant.id}/cycle-level/*-level1*{TRACE}"))
     read, answer = cache(tetrace.read_movie), cache(tables.Question.answer)
     lowest = int(variant.rules[0].lowest_level)
 

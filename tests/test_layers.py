@@ -44,7 +44,7 @@ def test_imports_point_one_way():
 
 def test_only_the_runtime_touches_private_members_of_a_game_or_a_batch():
     faces = [tetrace.new("nes"), tetrace.Batch("nes", games=1)]
-    private = {name for face in faces for name in dir(face) if name[0] == "_" != name[1]}
+    private = {name for face in faces for name in dir(face) if name[0] == "_" != name[-1]}
     assert "_stepper" in private
     wrong = []
     for path in [*PACKAGE.rglob("*.py"), *ROOT.glob("bench/*.py"), *ROOT.glob("golden/**/*.py")]:

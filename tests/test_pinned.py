@@ -88,7 +88,7 @@ def test_its_games_trigger_every_quirk_that_its_calculator_can_show(variant):
 
 
 def test_every_quirk_is_triggered_in_some_golden():
-    paths = traces("*") + traces("*", RECORDED)
+    paths = traces("*") + traces("*", RECORDED) + traces("*/cycle-level", RECORDED)
     shown = {quirk for path in paths for quirk in games.quirks_of(played(path))}
     assert shown == {reason.quirk for reason in REASONS.values() if reason.quirk}
 

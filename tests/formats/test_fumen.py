@@ -10,6 +10,7 @@ from support import ONE_OF_EACH_MACHINE, command, shared
 from tetrace.errors import TetraceError
 from tetrace.formats import fumen
 from tetrace.formats.fumen import Page, Piece, decode, encode, read_fumen
+from tetrace.runtime.stepper import stepper_of
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
@@ -80,7 +81,8 @@ def test_a_board_goes_in_and_a_frame_comes_out(saved):
 def test_every_machine_takes_a_board_and_gives_it_back(variant):
     page = read_fumen("v115@9gI8AeI8AeI8AeI8KeAgH")
     game = tetrace.new(variant, board=page.board)
-    game.run([0] * 60)
+    while not stepper_of(game).get("active"):
+        game.step(0)
     again = read_fumen(tetrace.to_fumen(game))
     assert (rows(again), again.piece.letter) == (rows(page), game.piece)
 

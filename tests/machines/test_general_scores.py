@@ -315,7 +315,8 @@ def played_events(game, buttons):
                 **({"middle": heights[1]} if rows == 3 else {}),
             }
             name = next(name for name, event in EVENTS.items() if event == (rows, spin))
-            yield name + "".join(f"+{k}={v}" for k, v in marks.items() if v and k in knows), now
+            given = {k: v for k, v in marks.items() if k in knows and (v or k == "hidden")}
+            yield name + "".join(f"+{k}={v}" for k, v in given.items()), now
             soft = 0
 
 

@@ -148,7 +148,7 @@ def test_frames_before_the_pieces_run_out_can_be_drawn(tmp_path):
 
 
 def test_a_picture_that_may_not_be_exact_says_so(tmp_path):
-    trace = next((RECORDED / "nes-ntsc" / "cycle-level").glob("*.xz"))
+    trace = RECORDED / "nes-ntsc" / "cycle-level" / "ntsc-inj-level157-single.csv.xz"
     assert "not certain from frame" in command("snapshot", trace, "-o", tmp_path / "a.png").err
 
 
