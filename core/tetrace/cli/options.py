@@ -32,6 +32,16 @@ Extra = Annotated[
     ),
 ]
 Device = Annotated[str, typer.Option("--device", help="cpu, or cuda for an NVIDIA GPU.")]
+TapRate = Annotated[
+    float | None,
+    typer.Option(metavar="HZ", help="The most presses a second of each thumb, such as 12.5."),
+]
+Das = Annotated[
+    bool, typer.Option("--das", help="Press Left and Right only once each, and hold them.")
+]
+Reaction = Annotated[
+    int, typer.Option(metavar="N", help="Frames of play before the buttons can change.")
+]
 Threads = Annotated[int | None, typer.Option("--threads", help="Threads. Default: all cores.")]
 Level = Annotated[int | None, typer.Option("--level", help="The level to start on.")]
 

@@ -15,16 +15,9 @@ def placements(
     context: typer.Context,
     source: PositionSource = None,
     frame: Frame = None,
-    tap_rate: Annotated[
-        float | None,
-        typer.Option(metavar="HZ", help="The most presses a second of each thumb, such as 12.5."),
-    ] = None,
-    das: Annotated[
-        bool, typer.Option("--das", help="Press Left and Right only once each, and hold them.")
-    ] = False,
-    reaction: Annotated[
-        int, typer.Option(metavar="N", help="Frames of play before the buttons can change.")
-    ] = 0,
+    tap_rate: options.TapRate = None,
+    das: options.Das = False,
+    reaction: options.Reaction = 0,
     opposites: Annotated[
         bool, typer.Option("--opposites", help="Allow Left and Right together, as a TAS does.")
     ] = False,

@@ -228,11 +228,14 @@ class Finder:
         """Play each state's piece to its spot, and on until the next can be moved."""
         self.follow(states, self.routes(states, spots))
 
-    def buttons(self, states: Records, spot: int) -> NDArray[np.uint8]:
-        """The buttons that land the piece of one state, which is changed, at this spot."""
+    def buttons(self, states: Records, spot: int, to_next: bool = False) -> NDArray[np.uint8]:
+        """The buttons that land the piece of one state, which is changed, at this spot.
+
+        With `to_next` they go on until the next piece can be moved.
+        """
         left, played = np.array([LONGEST_ROUTE]), np.empty(LONGEST_ROUTE, np.uint8)
         routes = self.routes(states, np.array([spot], np.int16))
-        self.follow(states, routes, left, to_next=False, played=played)
+        self.follow(states, routes, left, to_next=to_next, played=played)
         return played[left[0] :][::-1].copy()
 
 

@@ -90,6 +90,13 @@ class Stepper:
         twin.has_start, twin.origin = self.has_start, self.origin
         return twin
 
+    def counting(self) -> "Stepper":
+        """A copy that counts cycles from now on, and not only once it nears an overrun."""
+        twin = self.copy()
+        twin.states["timed"] = 1
+        twin._hand_over()
+        return twin
+
     def at(self, states: Records) -> "Stepper":
         """A game under the same rules, in a copy of this state, and with an empty ledger."""
         return Stepper(self.setup, clone(states))

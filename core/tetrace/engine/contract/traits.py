@@ -85,6 +85,7 @@ class Traits:
         movement: (r) What spares a search for placements some of its work.
         scoring: (r) What a proof about scores may rely on.
         last_chosen: The field of the state that holds the piece chosen most recently.
+        generator: A field that tells apart games of one frame in which other pieces are to come.
         moves: Inputs of up to three frames that may shift a piece faster than tapping does.
         turns_with_moves: Whether one frame can shift a piece, turn it and drop it, in that order.
         slow_keys: Buttons that lose a frame when they are held between two pieces.
@@ -99,6 +100,7 @@ class Traits:
     movement: Callable[[Any], Movement] = field(default=lambda r: Movement())
     scoring: Callable[[Any], Scoring] = field(default=lambda r: Scoring())
     last_chosen: str = "next"
+    generator: str = "next"
     moves: tuple[Script, ...] = ()
     turns_with_moves: bool = False
     slow_keys: int = 0

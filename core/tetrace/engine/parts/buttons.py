@@ -63,3 +63,8 @@ def to_buttons(frames: object) -> Buttons:
         if frames.min() < 0 or frames.max() > 255:
             raise TetraceError("buttons must be numbers from 0 to 255")
     return np.require(frames, np.uint8, ("C", "W", "E"))  # one array type: one compile
+
+
+def input_frames(buttons: Buttons) -> int:
+    """How many frames there are, up to the last with a button held."""
+    return len(buttons.tobytes().rstrip(b"\0"))

@@ -67,7 +67,7 @@ def goal_names(goals: str | Iterable[str]) -> list[str]:
     texts = re.split(r",(?!\d)", goals) if isinstance(goals, str) else list(goals)
     if len(texts) > MOST_SPLITS:
         raise TetraceError(f"more than the limit of {MOST_SPLITS:,} splits")
-    return [goal_name(text) for text in texts]
+    return [goal_name(text, also=()) for text in texts]
 
 
 def reached(game: PlayedGame, goal: str) -> int | None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from tetrace.engine.parts.buttons import input_frames
 from tetrace.engine.parts.ledger import CLEAR_NAMES, Entry
 from tetrace.formats.movie import Movie
 from tetrace.runtime.stepper import Stepper
@@ -80,5 +81,5 @@ def goal(game: Stepper) -> Entry | None:
 
 def last_input(movie: Movie, game: Stepper) -> int | None:
     """The last frame with a button held, which is where TASVideos stops the clock."""
-    frames = len(movie.buttons.tobytes().rstrip(b"\0"))
+    frames = input_frames(movie.buttons)
     return game.machine.row_after(frames) if frames else None

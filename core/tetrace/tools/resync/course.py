@@ -33,6 +33,7 @@ class Spawn(NamedTuple):
     rows: bytes  # the stack
     score: int
     level: int
+    rows_cleared: int
     opens_game: bool
 
 
@@ -92,7 +93,7 @@ class Course:
             self.landings.append(Landing(frames, spot, *place_of(stepper, spot)))
         if s.active and len(self.spawns) == len(self.landings):
             dealt = tuple(int(s[name]) for name in dealt_fields(stepper))
-            totals = int(s.score), int(s.level)
+            totals = int(s.score), int(s.level), int(s.rows_cleared)
             self.spawns.append(Spawn(frames, dealt, s.rows.tobytes(), *totals, opens_game))
 
 

@@ -1,6 +1,5 @@
 """One pass of the beam, from the starts to the goal, a piece a layer."""
 
-import copy
 import math
 import threading
 from collections.abc import Callable, Sequence
@@ -19,15 +18,9 @@ from tetrace.engine.parts.ledger import new_logs
 from tetrace.runtime.stepper import Stepper
 from tetrace.runtime.trials import played_dtype
 from tetrace.tools.search import layers
-from tetrace.tools.search.children import (
-    CHILDREN,
-    NO_PLACEMENT,
-    WINNING,
-    WORK_STATES,
-    WORST,
-    BeamNode,
-)
-from tetrace.tools.search.course import MAX_WAIT, drop_keys
+from tetrace.tools.search.children import NO_PLACEMENT, WINNING, WORK_STATES, WORST, BeamNode
+from tetrace.tools.search.choosing import choose
+from tetrace.tools.search.course import MAX_WAIT, PLANNED_ROWS, drop_keys
 from tetrace.tools.search.evaluator import FRAME, WEIGHTS, learn
 from tetrace.tools.search.goals import Goal
 from tetrace.tools.search.starts import Start
@@ -38,7 +31,10 @@ CHECKPOINT_EVERY = 12  # layers; a pass whose nodes all top out goes back to a c
 CHECKPOINTS = 6  # that are kept
 CHECKPOINT_WIDTH = 2048  # the nodes that each keeps
 RETRIES = 6  # without getting any nearer
-ELITE = 0.125  # the share of a layer in which a board may come twice
+MAX_WIDTH = 1 << 17
+# A plan's first stage and its last few are met only once, so the network learns little of them.
+# They get a wider beam instead, which also tries more ways to the run of I pieces at the end.
+WIDER, LAST_STAGES = 4, 6
 # The softmax's exponential, which falls by 1/e in 6 frames. It is a table of whole numbers, so that
 # every processor gives the same result.
 EXP_STEP = FRAME // 8
@@ -46,6 +42,8 @@ EXP = np.array([int(1e6 * math.exp(-step / 48)) for step in range(700)])
 
 CHOICE = ("parent", "delay", "placement")  # the fields from which a node can be grown again
 Ancestry = list[Any]  # for each layer, those of each node
+# Is shown the bases of a layer, with a function that gives the buttons to one of them.
+Visitor = Callable[[Records, Callable[[int], Buttons]], None]
 
 
 @dataclass
@@ -77,19 +75,26 @@ class Beam:
         self.stepper, self.rules = stepper, stepper.rules
         self.starts, self.goal, self.evaluators = starts, goal, evaluators
         self.courses, self.handlings, self.delays = course
-        self.staged = len(evaluators) > 1  # whether it has a window for each clear
+        self.staged = len(evaluators) > 1  # whether it has a stage for each clear
         self.shapes = shapes_of(self.rules[0])
         self.weights = np.zeros(WEIGHTS, np.int16)
         self.grad_sq = np.zeros(WEIGHTS, np.float32)
         self._dtype = played_dtype(stepper.machine, starts[0].states)
         self._per_thread = threading.local()
 
-    def run(self, width: int, pool: Executor, report: Callable[[float], bool]) -> Buttons | None:
+    def run(
+        self,
+        width: int,
+        pool: Executor,
+        report: Callable[[float], bool],
+        visit: Visitor | None = None,
+    ) -> Buttons | None:
         """The buttons of the quickest way to the goal that a beam of this width finds.
 
         `report` hears what part of the way is done, and ends the pass by returning False.
         """
-        buffers = [self._layer(max(width, len(self.starts))) for _ in range(2)]
+        self.courses["seed"] += 1  # so that each pass breaks its ties anew
+        buffers = [self._layer(self._width(width, 0)) for _ in range(2)]
         old, layer = self._roots(), self._roots()
         ancestry: Ancestry = []
         checkpoints: list[tuple[Ancestry, Layer]] = []
@@ -103,6 +108,8 @@ class Beam:
             finishes = np.where(nodes["finish"] > 0, nodes["finish"], LONG)
             if finishes.min() < give_up:
                 give_up, best = int(finishes.min()), _lineage(ancestry, int(finishes.argmin()))
+            if visit:
+                visit(layer.bases, partial(self._buttons_to_base, ancestry))
             stale += 1
             if (done := self._done(layer)) > furthest:
                 furthest, stale, retries = done, 0, RETRIES
@@ -119,23 +126,21 @@ class Beam:
                 del checkpoints[max(len(checkpoints) - 1, 1) :]
                 ancestry, layer = list(checkpoints[-1][0]), checkpoints[-1][1]
             buffers.reverse()
-            old, layer = layer, buffers[0][: _choose(layer, buffers[0].nodes[:width])]
+            room = buffers[0].nodes[: self._width(width, layer.nodes["evaluator"][0])]
+            old, layer = layer, buffers[0][: choose(layer.bases, layer.nodes, room)]
         return None if best is None else self._buttons(best)
-
-    def twin(self, salt: int) -> "Beam":
-        """A beam that has learnt as much, and goes on by itself with its ties broken anew."""
-        twin = copy.copy(self)
-        twin.weights, twin.courses = self.weights.copy(), clone(self.courses)
-        twin.grad_sq = self.grad_sq.copy()
-        twin.courses["seed"] ^= salt
-        return twin
 
     def warm_up(self) -> None:
         """Compile, so that a pass takes only its own time."""
-        layer, nothing = self._roots()[:0], np.zeros(0, np.int64)
-        self._grow(layer, layer, LONG)
-        self._learn(layer)
-        layers.choose(layer.bases, layer.nodes, nothing, nothing, layer.nodes, 0)
+        layer = self._roots()[:1]
+        self._grow(layer, self._roots(), LONG)
+        choose(layer.bases, layer.nodes, self._layer(1).nodes)
+        self._learn(layer[:0])
+
+    def _width(self, width: int, stage: int) -> int:
+        stages = len(self.evaluators)
+        wider = stages > 2 * LAST_STAGES and not 0 < stage < stages - LAST_STAGES
+        return min(width * WIDER, MAX_WIDTH) if wider else width
 
     def _layer(self, size: int) -> Layer:
         routes = np.zeros((size, self.courses[0].pieces_ahead), dtype_of(Keystrokes))
@@ -179,9 +184,13 @@ class Beam:
         """What part of the way to the goal the furthest node has come."""
         first, c = self.starts[0].states[0], self.courses[0]
         name = "score" if c.score < LONG else "rows_cleared"
-        return float((layer.bases[name].max() - first[name]) / max(c[name] - first[name], 1))
+        made = int(layer.bases[name].max() - first[name])
+        return made / (made + PLANNED_ROWS if c.crash else max(int(c[name] - first[name]), 1))
 
-    def _buttons(self, lineage: Sequence[Any]) -> Buttons:
+    def _buttons_to_base(self, ancestry: Ancestry, node: int) -> Buttons:
+        return self._buttons(_lineage(ancestry, node), to_goal=False)
+
+    def _buttons(self, lineage: Sequence[Any], to_goal: bool = True) -> Buttons:
         """Grow the nodes of one lineage again, to get their routes."""
         r, root, idle = self.rules[0], lineage[0][0], self.delays[0]
         old, states = self._roots()[root : root + 1], self.starts[root].states
@@ -214,11 +223,12 @@ class Beam:
             pending, old = layer.routes[0, : layer.nodes["pending"][0]], layer
             follow(idle, "frame", layer.bases["frame"][0])
             if number + 1 == len(lineage):
-                for route in pending:
+                for route in pending if to_goal else ():
                     place(route, idle)
             elif len(pending) == self.courses[0].pieces_ahead:
                 place(pending[0], self.delays[lineage[number + 1][1]])
-        follow(idle, "over", 1)
+        if to_goal:
+            follow(idle, "over", 1)
         return np.array(buttons, np.uint8)
 
 
@@ -226,19 +236,6 @@ def _softmax(worth: Any) -> Any:
     """The softmax: how likely each is to be the best."""
     odds = EXP[np.minimum((worth.max() - worth) // EXP_STEP, len(EXP) - 1)]
     return odds / odds.sum()
-
-
-def _choose(layer: Layer, chosen: Records) -> int:
-    """Put the best children of a layer in `chosen`. Returns how many there are."""
-    nodes = layer.nodes
-    children = np.flatnonzero(np.arange(CHILDREN) < nodes["count"][:, None])
-    if not len(children):
-        return 0
-    worth = nodes["worth"].reshape(-1)[children]
-    behind = np.minimum(worth.max() - worth, (1 << 30) - 1)
-    order = np.sort(behind << 32 | children) & 0xFFFFFFFF
-    keys = np.zeros(3 * len(chosen) + 1, np.int64)
-    return layers.choose(layer.bases, nodes, order, keys, chosen, int(ELITE * len(chosen)))
 
 
 def _lineage(ancestry: Ancestry, node: int) -> list[Any]:

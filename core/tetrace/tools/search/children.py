@@ -33,23 +33,24 @@ from tetrace.tools.search.evaluator import (
 )
 
 MAX_DELAYS = 32
-CHILDREN = 14  # the most that one node puts forward
+CHILDREN = 24  # the most that one node puts forward
 NO_PLACEMENT = -1
 WORST = -(1 << 60)
 WINNING = 1 << 50
 WORK_STATES = 2  # that each thread plays on
 NOW, TRIAL = range(WORK_STATES)
 DEPTH = 3  # rows that a piece may go below the window, or below the top of the stack
-BEHIND_BEST = 26 * FRAME  # a child so much worse than the best of its node is dropped
+BEHIND_BEST = 35 * FRAME  # a child so much worse than the best of its node is dropped
 BEHIND_PARENT = 2000 * FRAME  # and one so much worse than its parent, which has spoilt the plan
-MAX_CORRECTION = 15 * FRAME  # the most that the network is expected to add
+MAX_CORRECTION = 25 * FRAME  # the most that the network is expected to add
 TIMING_BITS = 16  # the low bits of a child's key
 
 # Two good children are worth more than the better one, because either's piece may be slow to come.
 # They are combined by a soft maximum; this is what it adds to the better, by their difference.
 SOFT_MAX_STEP = FRAME // 16
 _DIFFERENCES = np.arange(256) * SOFT_MAX_STEP
-SOFT_MAX_BONUS = (2 * FRAME * np.log1p(np.exp(-_DIFFERENCES / (2 * FRAME)))).astype(int)
+_SOFTNESS = 2.5 * FRAME
+SOFT_MAX_BONUS = (_SOFTNESS * np.log1p(np.exp(-_DIFFERENCES / _SOFTNESS))).astype(int)
 
 
 class BeamNode(Protocol):
@@ -60,7 +61,7 @@ class BeamNode(Protocol):
     placement: int  # as `find_quickest` takes it; NO_PLACEMENT in a start
     pending: int  # how many routes it has
     earned: Annotated[int, COUNT]  # the worth of the progress made up to the base
-    finish: Annotated[int, COUNT]  # 0, or frames played when its routes meet the goal
+    finish: Annotated[int, COUNT]  # 0, or the clock's reading if its routes meet the goal
 
     # What the network learns from: the board after the routes, its estimated worth, and the soft
     # maximum of the children's worth, as if none of them needed a delay.
@@ -69,10 +70,11 @@ class BeamNode(Protocol):
     estimate: Annotated[int, COUNT]
     outlook: Annotated[int, COUNT]
     delay_cost: int  # of the delay whose children are being offered
+    generator: Annotated[int, COUNT]  # and a hash of the randomizer's state after it
 
     count: int  # the children, best first:
     worth: Annotated[Ints, Int(-LONG, LONG, (CHILDREN,))]
-    key: Annotated[Ints, Int(0, LONG, (CHILDREN,))]  # a hash of the board, then of frame and pieces
+    key: Annotated[Ints, Int(0, LONG, (CHILDREN,))]  # a hash of the board, then of its timing
     choice: Annotated[Ints, Int(shape=(CHILDREN,))]  # placement * MAX_DELAYS + delay
 
 
@@ -83,6 +85,18 @@ def visible_top(e: Evaluator, rows: Any) -> int:
     while top < e.floor and not rows[at(top)]:
         top += 1
     return top
+
+
+@inner
+def assess(
+    node: BeamNode, c: Course, evaluators: Records, weights: Any, s: State, worth: int
+) -> None:
+    """Note the node's board, which is that of `s`. `worth` is that of the way there."""
+    node.evaluator = stage_of(s, c)
+    e = evaluators[node.evaluator]
+    node.cells = feature_cells(e, s.rows)
+    board = rows_worth(e, s.rows, 0, wide(e.floor)) - shape_cost(e, s.rows)
+    node.estimate = worth + board + correction(e, weights, node.cells)
 
 
 @inner
@@ -111,11 +125,11 @@ def offer(
     # Rows far down make no difference to what follows. Were they hashed, boards that differ only
     # there would fill the beam.
     key = wide(s.rows_cleared) + c.seed * 4096
-    hashed_to = max(e.last, visible_top(e, s.rows) + PIECE_ROWS - 2) + 2
+    hashed_to = max(e.last, visible_top(e, s.rows) + PIECE_ROWS - 2) + 3
     for row in range(min(hashed_to + 1, e.floor)):
         key = (key ^ (key >> 23) ^ wide(s.rows[at(row)])) % (1 << 42) * 1_000_003 + 1
     worth += scramble(key ^ (key >> 32)) & (FRAME // 2 - 1)  # the seed breaks ties
-    timing = (s.frame * 8 + s.piece) * 8 + s.next
+    timing = (s.frame * 8 + s.piece) * 8 + s.next + node.generator * 509
     key = ((key % (1 << 45)) << TIMING_BITS) | (timing % (1 << TIMING_BITS))
     slot = min(node.count, CHILDREN - 1)
     node.count = slot + 1
@@ -160,7 +174,7 @@ def offer_placements(
     A placement that clears nothing is priced from tables, and played only if it is chosen.
     """
     s, trial = work[NOW], work[TRIAL]
-    e = evaluators[c.evaluator[stage_of(s, c)]]
+    e = evaluators[stage_of(s, c)]
     board = rows_worth(e, s.rows, 0, wide(e.floor))
     deepest = max(e.last, visible_top(e, s.rows) + DEPTH) + DEPTH - e.visible
     lanes = wide(shapes.lanes[at(s.piece)])
@@ -193,7 +207,7 @@ def offer_placements(
                 if find_quickest(trial, r, shapes, h, workspace, placement, route):
                     frames = play(trial, r, c, log, route, LAND, MAX_WAIT)
                     frames += play(trial, r, c, log, no_buttons, ENTER, MAX_WAIT)
-                    after, evaluator = trial, evaluators[c.evaluator[stage_of(trial, c)]]
+                    after, evaluator = trial, evaluators[stage_of(trial, c)]
                     if arrived(trial, c):
                         total = WINNING - s.frame * FRAME
                     elif not trial.over:

@@ -12,21 +12,24 @@ from tetrace.engine.parts.ledger import Log
 
 LEVELS = 256  # later ones are treated as the last of these
 STAGES = 256
+PLANNED_ROWS = 1024  # a plan's last stage goes on after these
 TETRIS = 4  # rows
 MAX_WAIT = 4000  # frames for a piece to land, or for the next to come
 POINT_BITS = 16  # fractional bits of `point_worth`
 SOFT_DROP_PRESS = 64  # frames from one press to the next: some games want a new one for each piece
-LAND, ENTER = range(2)
+LAND, ENTER, END = range(3)
 
 
 class Course(Protocol):
-    """The goal, the game's timing, and what progress is worth.
+    """The goal, the game's timing, and what progress is worth, in frames saved.
 
-    The way to the goal is cut into stages of four rows cleared. Worth is counted in frames saved.
+    The way to the goal is cut into stages, each of which ends with a clear.
     """
 
     score: Annotated[int, COUNT]  # the goal is met by this score, or by so many rows cleared
     rows_cleared: Annotated[int, COUNT]
+    crash: int  # or, if this is set, by a crash
+    by_input: int  # whether the clock stops at the last input
     first_rows: int  # cleared before the search
     first_locks: int  # the piece in play at the start may be part-way down, so it has handling 0
     handling: Annotated[Ints, Int(shape=(LEVELS,))]  # which `Handling`, by level
@@ -36,8 +39,9 @@ class Course(Protocol):
     pieces_ahead: int  # from the piece that enters to the one that is chosen then
     chosen_word: int  # where the state keeps that one: which of its words, and at which bit
     chosen_shift: int
+    generator_word: int  # and which word has the randomizer's state
 
-    evaluator: Annotated[Ints, Int(shape=(STAGES,))]  # which, by stage
+    stage: Annotated[Ints, Int(shape=(PLANNED_ROWS,))]  # by the rows cleared in the search
     stage_worth: Annotated[Ints, Int(0, LONG, (STAGES,))]  # of having come so far
     point_worth: Annotated[Ints, Int(0, LONG, (LEVELS,))]  # of one point, by level
     row_worth: int  # of one row cleared
@@ -47,12 +51,12 @@ class Course(Protocol):
 @inner
 def arrived(s: State, c: Course) -> bool:
     """Whether the goal is met."""
-    return s.score >= c.score or s.rows_cleared >= c.rows_cleared
+    return s.score >= c.score or s.rows_cleared >= c.rows_cleared or s.crash * c.crash != 0
 
 
 @inner
 def stage_of(s: State, c: Course) -> int:
-    return at(min(max(s.rows_cleared - c.first_rows, 0) // TETRIS, STAGES - 1))
+    return at(c.stage[at(min(max(s.rows_cleared - c.first_rows, 0), PLANNED_ROWS - 1))])
 
 
 @inner
@@ -85,11 +89,12 @@ def play(
 ) -> int:
     """Play `route`, and on until the piece LANDs or one ENTERs. Returns the frames played.
 
-    It ends sooner after `frames`, at the goal, or at the end of the game.
+    It stops at the END in any case: after `frames`, at the goal, or when the game is over.
     """
     locks = s.locks
     for frame in range(frames):
-        if s.over or arrived(s, c) or (s.locks != locks if until == LAND else s.active):
+        done = s.locks != locks if until == LAND else until == ENTER and s.active != 0
+        if done or s.over or arrived(s, c):
             return frame
         keys = 0
         if frame < route.length:

@@ -25,6 +25,7 @@ MAX_TUPLES = 16
 WEIGHTS = 1 << 22
 WEIGHT_LIMIT = 30_000  # so that a weight fits in 16 bits
 ADAGRAD_EPSILON = 4  # keeps the first steps small
+FEATURE_CELLS, FEATURE_ROWS = 60, 6  # the most that the network sees
 SPAN_ROWS = 4  # how far down the support of a row is looked for
 POPCOUNT = np.array([pattern.bit_count() for pattern in range(PATTERNS)], np.int8)
 
@@ -52,6 +53,24 @@ class Evaluator(Protocol):
     feature_rows: int
     tuple_count: int
     tuples: Annotated[Ints, Int(0, LONG, (MAX_TUPLES,))]  # each is a mask on that number
+
+
+def lay_tuples(e: Any, top: int, shallow: bool) -> None:
+    """The network's rectangles, for a window from row `top`: each half, the middle, the whole, and
+    two wide low ones. A `shallow` window needs a row less.
+    """
+    width, half = int(e.width), int(e.width) // 2
+    e.feature_rows = rows = min(FEATURE_CELLS // width, FEATURE_ROWS)
+    e.feature_top = min(e.visible + max(top - 2, 0), e.floor - rows)
+
+    def rectangle(x: int, across: int, y: int, down: int) -> int:
+        return sum(((1 << across) - 1) << (x + row * width) for row in range(y, y + down))
+
+    deep, most = rows - shallow, width - 3
+    tuples = [rectangle(0, half, 0, deep), rectangle(half, width - half, 0, deep)]
+    tuples += [rectangle(2, width - 4, 0, deep), rectangle(0, width, 0, deep)]
+    tuples += [rectangle(x, most, deep - 5, 4) for x in (0, width - most)]
+    e.tuple_count, e.tuples[: len(tuples)] = len(tuples), tuples
 
 
 @inner

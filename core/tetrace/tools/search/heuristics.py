@@ -19,11 +19,12 @@ from tetrace.engine.contract.common import Rules
 from tetrace.engine.finder.handling import ROWS
 from tetrace.tools.search.children import MAX_DELAYS
 from tetrace.tools.search.course import TETRIS
-from tetrace.tools.search.evaluator import FRAME, SPAN_ROWS, Evaluator
+from tetrace.tools.search.evaluator import FRAME, SPAN_ROWS, Evaluator, lay_tuples
 
+TOP_ROW_CLEAR = TETRIS - 1  # the rows that it takes
 CELL_WORTH = 6.3  # a cell that will be cleared: a quarter of a piece
-ABOVE_SHARE = 0.85  # of that, for a cell above the window
-CLEAR_WORTH = 38.0  # of a clear, beyond its cells
+ABOVE_SHARE = 0.85  # of that, for each row above the window of a steady plan
+CLEAR_WORTH = 25.0  # of a clear, beyond its cells
 SUPPORT_WORTH = 8.0  # a supporting row that has a cell in it
 OUTWARD_WORTH, OUTWARD_DECAY = 2.0, 0.65  # for building from the walls in; the share a row lower
 HIDDEN_COST = 2.0  # a cell above the field
@@ -36,13 +37,12 @@ BURIED_COST = 3000.0  # the same under the window, where it would spoil a clear 
 WELL_COST = 55.0  # a cell in a well
 OPEN_WELL_COST = 70.0  # no cell under the foot of a well, so that the I piece would fall through
 HIGH_SUPPORT_COST, HIGH_SUPPORT_DECAY = 12.0, 0.17  # a supporting cell in the top row; a row lower
-SPAN_COST = 1.0  # each column that is too far from a supporting cell
+SPAN_COST = 0.3  # each column that is too far from a supporting cell
 CUT_OFF_COST, CUT_OFF_DECAY = 7.0, 0.5  # an empty cell with a filled one between it and the middle
 GAP_COSTS = (0.0, 2.0, 12.0, BURIED_COST)  # a gap in a row to clear later, by rows under the window
 WRAPAROUND_COSTS = (6.0, 4.0, 2.0, 0.5)  # a cell that wraps round, by columns from the middle
-FALL_COST = 7.0  # each row by which a window is low
+FALL_COST = 2.0  # each row by which a window is low
 FEW_DELAYS = 12  # enough, except between clears that need one I piece after another
-FEATURE_CELLS, FEATURE_ROWS = 60, 6  # the most that the network sees
 
 
 class Window(NamedTuple):
@@ -86,7 +86,7 @@ def row_clear_stages(windows: Sequence[Window], height: int) -> list[ClearStages
     return stages[:0:-1]
 
 
-def _edges(cells: NDArray[Any]) -> Any:
+def edges(cells: NDArray[Any]) -> Any:
     """How often a row changes between filled and empty, the walls included."""
     return np.abs(np.diff(np.pad(cells, ((0, 0), (1, 1)), constant_values=1))).sum(axis=1)
 
@@ -104,7 +104,7 @@ class Heuristics:
         self.wraparound_cells = wraparound_cells
         columns, middle = np.arange(self.width), self.width // 2
         self.cells = cells = (np.arange(1 << self.width)[:, None] >> columns) & 1
-        self.filled, self.edges = cells.sum(axis=1), _edges(cells)
+        self.filled, self.edges = cells.sum(axis=1), edges(cells)
         sides = (cells[:, :middle][:, ::-1], cells[:, middle:])
         self.cut_off = sum((np.maximum.accumulate(s, axis=1) - s).sum(axis=1) for s in sides)
         far = np.abs(columns - middle)
@@ -137,7 +137,7 @@ class Heuristics:
             e.sealed_cost = FRAME * np.where(np.arange(ROWS) > e.last, BURIED_COST, SEALED_COST)
             e.span_cost[:count] = SPAN_COST * FRAME * self.spans
             e.weight_group = groups.setdefault(self._weight_group(stage), len(groups))
-            self._lay_tuples(e, window)
+            lay_tuples(e, window.top, window.top_row_clear)
         return evaluators
 
     def reward(self, stage: int) -> float:
@@ -164,18 +164,20 @@ class Heuristics:
                 high = HIGH_SUPPORT_COST * HIGH_SUPPORT_DECAY**y * filled
                 worth += SUPPORT_WORTH * (filled > 0) - high
             worth -= cells @ self._wraparound_costs(stage, y)
-            if y and (over := cleared_by[y - 1]) is not None and not windows[over].top_row_clear:
+            over = cleared_by[y - 1] if y else None
+            if over is not None and TOP_ROW_CLEAR < windows[over].last < self.height - 1:
                 worth -= OPEN_WELL_COST * (1 - cells[:, windows[over].well])
         elif own is None or y <= window.last:  # in the window, or above it
-            above = max(window.top - y if self.steady else y < window.top, 0)
-            worth += CELL_WORTH * filled * ABOVE_SHARE**above
+            above = max(window.top - y, 0)
+            worth += CELL_WORTH * filled * ABOVE_SHARE ** (above * self.steady)
+            y += TETRIS if above and not self.steady else 0  # where the row is when it is finished
             worth -= EDGE_COST * (self.edges - 2) + CUT_OFF_COST * CUT_OFF_DECAY**y * self.cut_off
             worth += OUTWARD_WORTH * OUTWARD_DECAY**y * self.outward
         else:  # under the window, for a later stage to clear
             rest = np.delete(cells, windows[own].well, axis=1)
             gap_cost = GAP_COSTS[min(y - window.last, len(GAP_COSTS)) - 1]
             worth += CELL_WORTH * rest.sum(axis=1) - gap_cost * (1 - rest).sum(axis=1)
-            worth -= LOW_EDGE_COST * _edges(rest)
+            worth -= LOW_EDGE_COST * edges(rest)
         return worth
 
     def _wraparound_costs(self, stage: int, y: int) -> Any:
@@ -199,18 +201,3 @@ class Heuristics:
         climbing = stage == 0 or self.windows[stage - 1].top > window.top
         again = window.top_row_clear or self.windows[stage : stage + 2][-1] == window
         return window, *well_under, climbing, again
-
-    def _lay_tuples(self, e: Any, window: Window) -> None:
-        """The network's rectangles: each half, the middle, the whole, and two wide low ones."""
-        width, half = self.width, self.width // 2
-        e.feature_rows = rows = min(FEATURE_CELLS // width, FEATURE_ROWS)
-        e.feature_top = min(self.hidden + max(window.top - 2, 0), e.floor - rows)
-
-        def rectangle(x: int, across: int, y: int, down: int) -> int:
-            return sum(((1 << across) - 1) << (x + row * width) for row in range(y, y + down))
-
-        deep, most = rows - window.top_row_clear, width - 3
-        tuples = [rectangle(0, half, 0, deep), rectangle(half, width - half, 0, deep)]
-        tuples += [rectangle(2, width - 4, 0, deep), rectangle(0, width, 0, deep)]
-        tuples += [rectangle(x, most, deep - 5, 4) for x in (0, width - most)]
-        e.tuple_count, e.tuples[: len(tuples)] = len(tuples), tuples

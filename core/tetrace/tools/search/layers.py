@@ -13,19 +13,12 @@ from typing import Any
 from tetrace.engine.compile.jit import inner, wide
 from tetrace.engine.compile.kernels import kernel
 from tetrace.engine.compile.records import Records
-from tetrace.engine.contract.common import PIECES
+from tetrace.engine.contract.common import PIECES, Rules
 from tetrace.engine.finder.quickest import Keystrokes, find_quickest
 from tetrace.engine.run.loops import copy_words
-from tetrace.tools.search.children import (
-    CHILDREN,
-    MAX_DELAYS,
-    NO_PLACEMENT,
-    NOW,
-    TIMING_BITS,
-    WORST,
-    offer_placements,
-)
+from tetrace.tools.search.children import NO_PLACEMENT, NOW, TRIAL, WORST, assess, offer_placements
 from tetrace.tools.search.course import (
+    END,
     ENTER,
     LAND,
     MAX_WAIT,
@@ -33,10 +26,10 @@ from tetrace.tools.search.course import (
     gain,
     handling_of,
     play,
-    stage_of,
 )
-from tetrace.tools.search.evaluator import FRAME, correction, feature_cells, rows_worth, shape_cost
+from tetrace.tools.search.evaluator import FRAME
 
+IDLE_ROWS = 8  # so near to a goal of lines, pieces that fall by themselves may clear the rest
 ALL_PIECES = (1 << len(PIECES)) - 1
 PIECE_MASK = 7  # the bits of a piece's number
 
@@ -46,6 +39,15 @@ def copy_route(source: Keystrokes, target: Keystrokes) -> None:
     target.length = source.length
     for frame in range(source.length):
         target.keys[frame] = source.keys[frame]
+
+
+@inner
+def steering_frames(r: Rules, route: Keystrokes) -> int:
+    """How many frames of a route do more than drop the piece."""
+    frames = 0
+    for frame in range(route.length):
+        frames += (route.keys[frame] & ~r.soft_button) != 0
+    return frames
 
 
 @kernel
@@ -76,7 +78,7 @@ def grow(
     its best children.
 
     `routes` are by node and pending piece. A node is left without children if its placement has no
-    route, or that ends after frame `give_up`.
+    route, or the clock cannot stop before frame `give_up`.
     """
     r, c, log, no_buttons, s = rules[0], courses[0], logs[0], delays[0], work[NOW]
     workspace = workspaces[0]
@@ -111,7 +113,7 @@ def grow(
                 s, r, shapes[0], h, workspace, wide(node.placement), route
             ):
                 continue
-            if s.frame + route.length >= give_up:
+            if s.frame + (0 if c.by_input else route.length) >= give_up:
                 continue
 
         undelayed_frame = 0
@@ -125,21 +127,27 @@ def grow(
             if (dealt >> chosen) & 1:
                 continue
             dealt |= 1 << chosen
+            node.generator = work_words[NOW, c.generator_word] % 65_521
+            steered = landed = s.frame
             for number in range(node.pending):
-                play(s, r, c, log, routes[index, number], LAND, MAX_WAIT)
+                route = routes[index, number]
+                steered = s.frame + steering_frames(r, route)
+                play(s, r, c, log, route, LAND, MAX_WAIT)
+                landed = s.frame
                 play(s, r, c, log, no_buttons, ENTER, MAX_WAIT)
             if delay == 0 and arrived(s, c) and not s.ran_out:
-                node.finish = s.frame
+                node.finish = steered if c.by_input else s.frame
             if arrived(s, c) or s.over or s.ran_out or not s.active:
                 break
             worth = node.earned + gain(c, base, s) - s.frame * FRAME
             if delay == 0:
                 undelayed_frame = s.frame
-                node.evaluator = c.evaluator[stage_of(s, c)]
-                e = evaluators[node.evaluator]
-                node.cells = feature_cells(e, s.rows)
-                board = rows_worth(e, s.rows, 0, wide(e.floor)) - shape_cost(e, s.rows)
-                node.estimate = worth + board + correction(e, weights, node.cells)
+                assess(node, c, evaluators, weights, s, worth)
+                if c.by_input and c.rows_cleared - s.rows_cleared <= IDLE_ROWS:
+                    copy_words(work_words, NOW, work_words, TRIAL)
+                    play(work[TRIAL], r, c, log, no_buttons, END, MAX_WAIT)
+                    if arrived(work[TRIAL], c) and not work[TRIAL].ran_out:
+                        node.finish = max(landed, 1)
             node.delay_cost = (s.frame - undelayed_frame) * FRAME
             h = handlings[handling_of(s, c)]
             offer_placements(
@@ -161,38 +169,3 @@ def grow(
             )
             if dealt == ALL_PIECES:
                 break
-
-
-@inner
-def insert_key(keys: Any, key: int) -> bool:
-    """Put a key in a hash table. Returns whether it is new."""
-    key |= 1 << 62  # 0 is an empty slot
-    slot = key % len(keys)
-    while keys[slot] and keys[slot] != key:
-        slot = (slot + 1) % len(keys)
-    new = keys[slot] == 0
-    keys[slot] = key
-    return bool(new)
-
-
-@kernel
-def choose(
-    bases: Records, nodes: Records, order: Any, keys: Any, chosen: Records, elite: int
-) -> int:
-    """Fill `chosen` with the best children. Returns how many there are.
-
-    A board is taken once, but among the first `elite` it may come again with another frame or
-    other pieces. `order` has node * CHILDREN + child, best first. `keys` is an empty hash table.
-    """
-    count = 0
-    for child in order:
-        node = nodes[child // CHILDREN]
-        key = node.key[child % CHILDREN]
-        if insert_key(keys, key >> TIMING_BITS) | (count < elite and insert_key(keys, key)):
-            choice = node.choice[child % CHILDREN]
-            chosen[count].parent = child // CHILDREN
-            chosen[count].placement, chosen[count].delay = choice // MAX_DELAYS, choice % MAX_DELAYS
-            count += 1
-            if count == len(chosen):
-                break
-    return count

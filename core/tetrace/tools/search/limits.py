@@ -4,7 +4,7 @@ from tetrace.engine.finder.handling import ROWS
 from tetrace.engine.finder.spreads import MAX_WIDTH, shapes_of
 from tetrace.engine.parts.board import PIECE_ROWS
 from tetrace.errors import TetraceError
-from tetrace.tools.search.heuristics import FEATURE_ROWS
+from tetrace.tools.search.evaluator import FEATURE_ROWS
 from tetrace.variants import Variant
 
 MIN_WIDTH = PIECE_ROWS + 2  # `probing` shifts a flat I piece to each side

@@ -7,19 +7,24 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tetrace.engine.compile.records import clone
+from tetrace.engine.compile.records import Records
+from tetrace.runtime.batch_finder import Finder, Hands
 from tetrace.runtime.stepper import Stepper
 from tetrace.tools.search.beam import Beam
-from tetrace.tools.search.course import STAGES, TETRIS
+from tetrace.tools.search.course import PLANNED_ROWS, POINT_BITS, STAGES, TETRIS
 from tetrace.tools.search.evaluator import FRAME
-from tetrace.tools.search.goals import Goal, goal_from
-from tetrace.tools.search.heuristics import Heuristics, Window
+from tetrace.tools.search.goals import Goal
+from tetrace.tools.search.heuristics import TOP_ROW_CLEAR, Heuristics, Window
+from tetrace.tools.search.limited import LimitedBeam
 from tetrace.tools.search.limits import check_field
 from tetrace.tools.search.starts import Start, start_in_play, starts_from_menus
-from tetrace.tools.search.survey import TOP_ROW_CLEAR, Survey, lay_course
+from tetrace.tools.search.survey import Survey, lay_course
 from tetrace.variants import Variant
 
-STEADY_DROPS = (2, 7, 99)  # rows from the highest possible window down to those of the steady plans
+# Rows from the highest possible window down to those of the steady plans: for a TAS, and for
+# the finder's moves.
+STEADY_DROPS, LIMITED_DROPS = (2, 7, 99), (7, 11, 99)
+HEADROOM = 2  # rows above an ordinary tetris, where pieces land sooner than in its own
 
 
 def staged(tops: Sequence[int], width: int, height: int) -> list[Window]:
@@ -44,54 +49,96 @@ def staged(tops: Sequence[int], width: int, height: int) -> list[Window]:
             windows.append(Window(0, TOP_ROW_CLEAR, middle))
             kept += 1
         else:
-            windows.append(Window(max(tops[len(windows)], 1), TETRIS, middle))
+            top = min(max(tops[len(windows)], HEADROOM), height - TETRIS)
+            windows.append(Window(top, TETRIS, middle))
     return windows
 
 
-def plan_beams(
-    stepper: Stepper, variant: Variant, level: int | None, goal_name: str, seed: int
-) -> tuple[Goal, list[Beam]]:
-    """The goal, and a beam for each plan that may suit it: the surest first, then the boldest."""
-    check_field(variant)
-    survey = Survey(variant)
-    if stepper.get("in_menus"):
-        levels = stepper.machine.traits.levels if level is None else (level,)
-        by_level = [starts_from_menus(stepper, variant, each) for each in levels]
-    else:
-        by_level = [[start_in_play(stepper)]]
-    goal = goal_from(goal_name, by_level[0][0].states[0], variant.rules[0])
-    beams = [
-        beam
-        for starts in by_level
-        for beam in _beams(stepper, survey, starts, goal, usual=starts is by_level[0])
-    ]
-    beams[1:] = sorted(beams[:0:-1], key=lambda beam: not beam.staged)
-    for beam in beams:
-        beam.courses["seed"] = seed * 7919 % (1 << 31)  # so that near seeds are not each other's
-    return goal, beams
+class Planner:
+    """Makes the beams of one search.
 
+    Args:
+        stepper: The game in the position.
+        variant: The rules, with the mode that is to be played.
+        hands: The player's limits; None for a TAS.
+        manipulate: Whether time may be lost on purpose, to choose pieces.
+        seed: Breaks ties.
+    """
 
-def _beams(
-    stepper: Stepper, survey: Survey, starts: list[Start], goal: Goal, usual: bool
-) -> Iterator[Beam]:
-    """The beams from one level. Any but the `usual` one is only worth it for top-row clears."""
-    first, r = starts[0].states, survey.r
-    width, height = int(r.field_width), int(r.field_height)
-    courses, handlings, delays = lay_course(survey, stepper, first, goal)
-    levels = survey.levels(stepper, first, goal)
-    highest = {level: survey.highest_top(level) for level in {int(first["level"][0]), *levels}}
-    tops = [highest[level] for level in levels]
-    steady = {min(max(highest.values()) + drop, height - TETRIS) for drop in STEADY_DROPS}
-    plans = [[Window(top, TETRIS, width // 2)] for top in sorted(steady) if usual]
-    if len(tops) > 1 and (usual or 0 in tops):
-        plans.append(staged(tops, width, height))
-    wraparound_cells = list(survey.wraparound_cells(levels[tops.index(0)])) if 0 in tops else []
-    for windows in plans:
-        planned, heuristics = clone(courses), Heuristics(r, windows, wraparound_cells)
-        c, rewards = planned[0], [heuristics.reward(stage) for stage in range(len(windows))]
-        if len(windows) == 1:  # any clear will do, for what it brings towards the goal
+    def __init__(
+        self, stepper: Stepper, variant: Variant, hands: Hands | None, manipulate: bool, seed: int
+    ) -> None:
+        check_field(variant)
+        self.stepper, self.variant, self.hands = stepper, variant, hands
+        self.survey, self._manipulate, self._seed = Survey(variant), manipulate, seed
+
+    def starts(self, level: int | None) -> list[list[Start]]:
+        """Those on each level that is worth trying, the usual one first."""
+        if not self.stepper.get("in_menus"):
+            return [[start_in_play(self.stepper)]]
+        levels = self.stepper.machine.traits.levels if level is None else (level,)
+        return [starts_from_menus(self.stepper, self.variant, n, self._manipulate) for n in levels]
+
+    def beams(self, by_level: list[list[Start]], goal: Goal, limited: bool) -> list[Beam]:
+        """One for each plan that may suit the goal: the surest first, then the boldest."""
+        beams = [
+            beam
+            for starts in by_level
+            for beam in self._beams(starts, goal, starts is by_level[0], limited)
+        ]
+        return [beams[0], *sorted(beams[:0:-1], key=lambda beam: not beam.staged)]
+
+    def _beams(self, starts: list[Start], goal: Goal, usual: bool, limited: bool) -> Iterator[Beam]:
+        """The beams from one level. Any but the `usual` one is only worth it for top-row clears."""
+        first, survey = starts[0].states, self.survey
+        width, height = int(survey.r.field_width), int(survey.r.field_height)
+        levels = survey.levels(self.stepper, first, goal)
+        highest = {level: survey.highest_top(level) for level in {int(first["level"][0]), *levels}}
+        tops, drops = [highest[n] for n in levels], LIMITED_DROPS if limited else STEADY_DROPS
+        steady = {min(max(highest.values()) + drop, height - TETRIS) for drop in drops}
+        plans = [[Window(top, TETRIS, width // 2)] for top in sorted(steady) if usual]
+        if 1 < len(tops) < STAGES and (usual or 0 in tops) and not limited:
+            plans.append(staged(tops, width, height))
+        for windows in plans:
+            evaluators, rewards = self.price(windows, levels)
+            rows = [TETRIS] * len(windows)
+            yield self.beam(starts, goal, evaluators, rewards, rows, limited, len(windows) == 1)
+
+    def price(
+        self, windows: Sequence[Window], levels: Sequence[int]
+    ) -> tuple[Records, list[float]]:
+        """The evaluator and the reward of each window, which is met on that one of `levels`."""
+        high = [level for level, each in zip(levels, windows, strict=False) if each.top_row_clear]
+        cells = list(self.survey.wraparound_cells(high[0])) if high else []
+        heuristics = Heuristics(self.survey.r, windows, cells)
+        return heuristics.evaluators(), list(map(heuristics.reward, range(len(windows))))
+
+    def beam(
+        self,
+        starts: list[Start],
+        goal: Goal,
+        evaluators: Records,
+        rewards: Sequence[float],
+        rows: Sequence[int],
+        limited: bool,
+        steady: bool = False,
+    ) -> Beam:
+        """A beam with these stages, each of which ends once it has cleared its count of `rows`."""
+        first, level = starts[0].states, int(starts[0].states["level"][0])
+        course = lay_course(self.survey, self.stepper, first, goal, self._manipulate)
+        c = course[0][0]
+        c.seed = self._seed * 7919 % (1 << 30)  # so that near seeds are not each other's
+        if steady:  # any clear will do, for what it brings towards the goal
             c.point_worth, c.row_worth = c.point_worth * rewards[0], c.row_worth * rewards[0]
         else:
-            c.evaluator = np.minimum(np.arange(STAGES), len(windows) - 1)
-            c.stage_worth[1:] = FRAME * np.cumsum(np.array(rewards)[c.evaluator[:-1]])
-        yield Beam(stepper, starts, goal, (planned, handlings, delays), heuristics.evaluators())
+            c.stage = np.searchsorted(np.cumsum(rows[:-1]), np.arange(PLANNED_ROWS), side="right")
+            c.stage_worth[1 : len(rewards)] = FRAME * np.cumsum(rewards[:-1])
+        plan = self.stepper, starts, goal, course, evaluators
+        if not limited:
+            return Beam(*plan)
+        hands = self.hands or Hands(hold=bool(self.survey.r.hold_button))
+        point_worth, clear_worth = int(c.point_worth[min(level, len(c.point_worth) - 1)]), [0]
+        for points, frames in (self.survey.clear(level, n + 1) for n in range(TETRIS)):
+            longer = frames - int(c.entry_frames[-1])
+            clear_worth.append((points * point_worth >> POINT_BITS) - longer * FRAME)
+        return LimitedBeam(Finder(self.stepper.setup, hands, threads=1), clear_worth, *plan)

@@ -1,8 +1,8 @@
 """Which beam runs next, and how wide.
 
-Narrow trials give a first answer, train the evaluators, and pick a plan. Each later pass begins
-from what the trials left, so its result depends on its width and not on the clock. They widen
-slowly: past a few thousand nodes, another try at the pieces gains more than a wider beam.
+Narrow trials give a first answer and pick a plan. Its passes then widen step by step, each with
+what the ones before have learnt. The steps are fixed, so a result depends on the width that found
+it, and not on the clock.
 """
 
 import time
@@ -10,17 +10,17 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 
 from tetrace.engine.parts.buttons import Buttons
-from tetrace.tools.search.beam import Beam
+from tetrace.tools.search.beam import MAX_WIDTH, Beam, Visitor
 
 TRIAL_WIDTHS = (32, 128, 512)
-FIRST_WIDE = 2000
-GROWTH = 1.08  # from one wide pass to the next
-MAX_WIDTH = 1 << 17
+GROWTH = 1.5  # from one later pass to the next
 CLOSE = 1.03  # a plan this much slower than the best has another trial
+
+Way = tuple[Buttons, int]  # buttons that end at the goal, and the width that found them
 
 
 class Schedule:
-    """The passes of one search: the trials, and then one of `width` or as many as time allows."""
+    """The passes of one search: up to `width`, or as many as time allows."""
 
     def __init__(
         self, width: int | None, deadline: float, pool: Executor, show: Callable[[float], None]
@@ -28,39 +28,42 @@ class Schedule:
         self.width, self.deadline, self.pool, self.show = width, deadline, pool, show
         self.began = time.monotonic()
 
-    def passes(self, beams: list[Beam]) -> Iterator[tuple[Buttons, int]]:
-        """Each way that is found, with the width that found it."""
-        for trial in TRIAL_WIDTHS:
-            width, lengths = min(trial, self.width or trial), {}
-            for beam in beams:
-                if (buttons := self._run(beam, width)) is not None:
-                    lengths[beam] = len(buttons)
-                    yield buttons, width
-            if width == self.width:
-                return
-            if lengths:
-                bar = CLOSE * min(lengths.values())
-                unproven = [beam for beam in beams if beam.staged and beam not in lengths]
-                beams = [b for b in sorted(lengths, key=lengths.__getitem__) if lengths[b] <= bar]
-                beams = beams[:1] if trial == TRIAL_WIDTHS[-1] else unproven + beams
-        for width in self._wide():
-            for beam in beams:
-                if (buttons := self._run(beam.twin(width), width)) is not None:
-                    yield buttons, width
+    @property
+    def time_left(self) -> bool:
+        return time.monotonic() < self.deadline
 
-    def _wide(self) -> Iterator[int]:
-        width = self.width or FIRST_WIDE
-        while width <= MAX_WIDTH and time.monotonic() < self.deadline:
-            yield width
-            if self.width:
-                return
-            width = round(width * GROWTH)
+    def widths(self) -> Iterator[int]:
+        """Those of the passes, in order."""
+        width, widest = 0, self.width or MAX_WIDTH
+        while width < widest and self.time_left:
+            width = next((each for each in TRIAL_WIDTHS if each > width), round(width * GROWTH))
+            yield min(width, widest)
 
-    def _run(self, beam: Beam, width: int) -> Buttons | None:
+    def passes(self, beams: list[Beam], others: Callable[[], list[Beam]]) -> Iterator[Way]:
+        """Each way that is found. The `others` join in if the first trial finds none."""
+        for number, width in enumerate(self.widths()):
+            clocks: dict[Beam, int] = {}
+            for beam in beams:  # it may grow on the way
+                if (buttons := self.run(beam, width)) is not None:
+                    clocks[beam] = beam.goal.reading(buttons)[0]
+                    yield buttons, width
+                if not (number or clocks) and beam is beams[-1] and self.time_left:
+                    beams += others()
+                    others = list
+            if clocks:
+                bar = CLOSE * min(clocks.values())
+                unproven = [beam for beam in beams if beam.staged and beam not in clocks]
+                beams = [b for b in sorted(clocks, key=clocks.__getitem__) if clocks[b] <= bar]
+                beams = beams[:1] if width >= TRIAL_WIDTHS[-1] else unproven + beams
+
+    def run(self, beam: Beam, width: int, visit: Visitor | None = None) -> Buttons | None:
+        """One pass, which ends early when time is up."""
+
         def report(done: float) -> bool:
-            now = time.monotonic()
-            spent = (now - self.began) / (self.deadline - self.began)
-            self.show(min(max(spent, done if width == self.width else 0), 1))
-            return now < self.deadline
+            spent = (time.monotonic() - self.began) / (self.deadline - self.began)
+            # Each pass takes about a third of the time up to its end.
+            share = width / self.width * (1 + (GROWTH - 1) * done) / GROWTH if self.width else 0
+            self.show(min(max(spent, share), 1))
+            return self.time_left
 
-        return beam.run(width, self.pool, report)
+        return beam.run(width, self.pool, report, visit)

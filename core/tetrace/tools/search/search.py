@@ -1,63 +1,39 @@
 """The search for the quickest way to a goal: passes of a beam that widens until time is up."""
 
+import contextvars
 import math
-import tempfile
 import time
-import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tetrace import variants
+from tetrace.checks import require
 from tetrace.engine.parts.buttons import Buttons
-from tetrace.errors import TetraceError, quote, require_int
-from tetrace.files import PathLike, is_stream, one_job, protect, will_write
+from tetrace.errors import TetraceError, quote, require_int, unknown
+from tetrace.files import PathLike, is_stream, one_job, protect, to_path
 from tetrace.formats.movie import Movie
-from tetrace.formats.movies import write_movie
+from tetrace.formats.movies import read_movie
 from tetrace.game import Game
 from tetrace.progress import Progress, reporting
 from tetrace.runtime import playback
+from tetrace.runtime.batch_finder import Hands
 from tetrace.runtime.devices.cpu import thread_count
 from tetrace.runtime.position import Position, new_game
-from tetrace.runtime.stepper import stepper_of
+from tetrace.runtime.stepper import Stepper, stepper_of
 from tetrace.tools.manip.menus import needs_power_on, switched_on
-from tetrace.tools.search.goals import goal_name
-from tetrace.tools.search.plans import plan_beams
-from tetrace.tools.search.schedule import MAX_WIDTH, Schedule
+from tetrace.tools.search.beam import MAX_WIDTH
+from tetrace.tools.search.ending import let_go_early
+from tetrace.tools.search.goals import CLOCKS, CRASH, goal_from, goal_name
+from tetrace.tools.search.improve import Improver, way_in
+from tetrace.tools.search.plans import Planner
+from tetrace.tools.search.results import Found, Results
+from tetrace.tools.search.schedule import Schedule
 
 DEFAULT_SECONDS = 60
 MOST_SECONDS = 1_000_000
 RESERVE = 2  # seconds of the budget, for a command to start and to end
 GRACE = 3  # seconds that are left for searching, however long compiling took
-
-
-@dataclass(frozen=True)
-class Found:
-    """The quickest way to a goal that a search found.
-
-    Attributes:
-        goal: As `search` takes it.
-        frames: The frame on which the goal is first met, numbered as the rows of a trace are.
-        buttons: From the position to that frame.
-        movie: From the game's start to that frame; None if the position was a `Game`.
-        game: The game at the end of that frame.
-        width: The width that, with the same `seed`, finds this again.
-        seed: The search's seed.
-        seconds: How long the search had run.
-    """
-
-    goal: str
-    frames: int
-    buttons: Buttons
-    movie: Movie | None
-    game: Game
-    width: int
-    seed: int
-    seconds: float
 
 
 def _open(
@@ -67,7 +43,6 @@ def _open(
     if isinstance(position, Game):
         start = Position(stepper_of(position), None)
     elif isinstance(position, Movie):
-        protect(position.source)
         start = Position(playback.play(position, extra=0), position)
     else:
         plain = variants.find(position)
@@ -83,6 +58,34 @@ def _open(
     elif level is not None or settings:
         raise TetraceError("a level and switches are for a new game, not for one under way")
     return start, variants.find(variant, settings)
+
+
+def _open_whole(
+    movie: Any, level: int | None, settings: dict[str, Any]
+) -> tuple[Position, variants.Variant]:
+    """The start of a movie that is to be improved, and its rules."""
+    if not isinstance(movie, Movie):
+        raise TetraceError(f"only a movie can be improved, not {quote(movie)}")
+    if level is not None or settings:
+        raise TetraceError("a level and switches are for a new game, not for a movie to improve")
+    stepper = playback.begin(movie)
+    return Position(stepper, movie[:0]), stepper.variant
+
+
+def _earlier_result(output: PathLike | None) -> Movie | None:
+    """The movie that a search is to resume from, if it has been written."""
+    if output is None or is_stream(output):
+        raise TetraceError("a search is resumed from its output, so that must be a file")
+    if not to_path(output).exists():
+        return None
+    # Outside this job, whose outputs may otherwise replace none of its inputs.
+    return contextvars.Context().run(read_movie, output)
+
+
+def _counting(stepper: Stepper) -> Stepper:
+    if not (stepper.machine.timing and stepper.variant.stored.get("overruns", "none") != "none"):
+        raise TetraceError(f"{stepper.variant.id} never crashes")
+    return stepper.counting()
 
 
 def _with_mode(variant: variants.Variant, goal: str, settings: dict[str, Any]) -> dict[str, Any]:
@@ -107,6 +110,13 @@ def search(
     *,
     level: int | None = None,
     power_on: bool = False,
+    clock: str = "goal",
+    improve: bool = False,
+    resume: bool = False,
+    tap_rate: float | None = None,
+    das: bool = False,
+    reaction: int = 0,
+    manipulate: bool = True,
     seconds: float | None = None,
     width: int | None = None,
     seed: int = 0,
@@ -120,16 +130,22 @@ def search(
     """Find buttons that meet a goal in as few frames as possible. None if no way was found.
 
     Args:
-        goal: "maxout" (999,999 points), "b-type", "score=N", or "lines=N" for N more lines.
+        goal: "maxout" (999,999 points), "b-type", "crash", "score=N", or "lines=N" for N more.
         position: A variant, for a new game; a movie, to carry on from its end; or a game.
         level: The level of a new game. From power-on, the default is the search's own choice.
         power_on: Start a new game at power-on, and work its menus. The NES always does. The Game
             Boy does if this is given, or if `output` is an emulator's movie.
+        clock: "goal" for the frame on which the goal is met, or "input" for the last input.
+        improve: The position is a movie that meets the goal: look for quicker ways within it.
+        resume: If `output` is there already, improve that.
+        tap_rate: With `das` and `reaction`, a player's limits, as `Batch.placements` takes them.
+            With any of them, the search neither pauses nor holds opposite directions.
+        manipulate: False forbids losing time on purpose, to choose pieces or garbage.
         seconds: The time budget: 60 by default, or no limit if `width` is given.
         width: The widest beam to use. Without it, as wide as the time allows.
         seed: Breaks ties between boards. The same seed and width give the same result.
         threads: All cores by default. They make no difference to a result.
-        output: A movie file, which always holds the best way so far.
+        output: A movie file, which always holds the best way so far, up to its last input.
         progress: True for a bar on standard error, or a function of the share that is done.
         improved: Called with each way that beats the ones before it.
         settings: The switches of a new game, such as `{"height": 5}`.
@@ -138,52 +154,46 @@ def search(
     began, name = time.monotonic(), goal_name(goal)
     width = None if width is None else require_int("width", width, 1, MAX_WIDTH)
     budget, seed = _seconds(seconds, width), require_int("seed", seed, 0, (1 << 31) - 1)
-    threads = thread_count(threads)
-    power_on = bool(power_on) or needs_power_on(output)
-    start, variant = _open(position, name, level, variants.merged(settings, switches), power_on)
-    if output is not None:
-        _check_output(start, output)
-    once = output is not None and is_stream(output)  # a pipe cannot be written a second time
+    threads, limits = thread_count(threads), Hands(tap_rate, das, reaction)
+    if require("clock", clock, str) not in CLOCKS:
+        raise unknown("clock", clock, CLOCKS)
+    given = variants.merged(settings, switches)
+    if isinstance(position, Movie):
+        protect(position.source)
+    if resume and (earlier := _earlier_result(output)):
+        position, improve, level, given = earlier, True, None, {}
+    if improve:
+        start, variant = _open_whole(position, level, given)
+    else:
+        power_on = bool(power_on) or needs_power_on(output)
+        start, variant = _open(position, name, level, given, power_on)
+    results = Results(start, seed, output, improved, began)
+    stepper = _counting(start.stepper) if name == CRASH else start.stepper
+    planner = Planner(stepper, variant, None if limits == Hands() else limits, manipulate, seed)
+    limited, by_input = planner.hands is not None, clock == "input"
 
-    target, beams = plan_beams(start.stepper, variant, level, name, seed)
-    beams[0].warm_up()
+    def finished(buttons: Buttons) -> Buttons:
+        return let_go_early(stepper, target, buttons, not limited) if by_input else buttons
+
+    if isinstance(position, Movie) and improve:
+        target, buttons = way_in(position, stepper, name, by_input)
+        improver = Improver(start, planner, target, buttons, finished)
+        results.offer(target, buttons, 0)
+        improver.warm_up()
+    else:
+        by_level = planner.starts(level)
+        target = goal_from(name, by_level[0][0].states[0], variant.rules[0], by_input)
+        beams = planner.beams(by_level, target, limited)
+        beams[0].warm_up()
+
+    def ways(schedule: Schedule) -> Iterator[tuple[Buttons, int]]:
+        if improve:
+            return improver.ways(schedule)
+        others = list if limited else lambda: planner.beams(by_level, target, limited=True)
+        return ((finished(way), wide) for way, wide in schedule.passes(beams, others))
+
     deadline = max(began + budget - RESERVE, time.monotonic() + min(budget, GRACE))
-    best: Found | None = None
-    fewest = math.inf
     with ThreadPoolExecutor(threads) as pool, reporting(progress, f"Searching for {name}") as show:
-        for buttons, wide in Schedule(width, deadline, pool, show).passes(beams):
-            if len(buttons) >= fewest:
-                continue
-            end = start.stepper.copy()
-            if (whole := target.replay(end, buttons)) is None:
-                continue
-            fewest, movie = len(buttons), start.movie and start.continued(whole)
-            elapsed = time.monotonic() - began
-            best = Found(name, end.last_row, whole, movie, Game(end), wide, seed, elapsed)
-            if output is not None and movie and not once:
-                write_movie(movie, output)
-            if improved:
-                improved(best)
-    if output is not None and once and best and best.movie:
-        write_movie(best.movie, output)
-    return best
-
-
-def _check_output(start: Position, output: PathLike) -> None:
-    """Refuse now what could not be written later, and leave any file of that name alone."""
-    movie = start.continued(np.zeros(0, np.uint8))
-    will_write(output)
-    path = Path(output)
-    try:
-        if path.is_dir():
-            raise TetraceError(f"{output}: cannot write it: it is a folder")
-        beside = None if is_stream(path) else path.parent
-        with tempfile.TemporaryDirectory(dir=beside) as folder, warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            trial = Path(folder, path.name)
-            try:
-                write_movie(movie, trial)
-            except TetraceError as error:
-                raise TetraceError(str(error).replace(str(trial), str(output))) from None
-    except OSError as error:
-        raise TetraceError(f"{output}: cannot write it: {error.strerror}") from None
+        for way, wide in ways(Schedule(width, deadline, pool, show)):
+            results.offer(target, way, wide)
+    return results.finish()

@@ -46,11 +46,14 @@ def start_in_play(stepper: Stepper) -> Start:
     raise TetraceError("no piece can be played from this position")
 
 
-def starts_from_menus(stepper: Stepper, wanted: Variant, level: int) -> list[Start]:
+def starts_from_menus(
+    stepper: Stepper, wanted: Variant, level: int, manipulate: bool
+) -> list[Start]:
     """The quickest way to a game on this level, and the same with waits that change the pieces."""
     route, starts = menu_route(stepper, wanted, level), []
-    for early in range(MENU_DELAYS + 1):
-        for late in range(MENU_DELAYS + 1 - early):
+    most = MENU_DELAYS if manipulate else 0
+    for early in range(most + 1):
+        for late in range(most + 1 - early):
             if buttons := to_first_piece(stepper, with_waits(route, early, late)):
                 states = clone(stepper.preview(stepper.states, buttons)[-1:])
                 starts.append(Start(np.array(buttons, np.uint8), states))

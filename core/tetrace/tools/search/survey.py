@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tetrace.engine.compile.records import LONG, Records, as_int64, clone, dtype_of
+from tetrace.engine.compile.records import LONG, Records, clone, dtype_of
 from tetrace.engine.contract.common import TURNS, I
 from tetrace.engine.finder.handling import NEVER, ROWS, SIDEWAYS
 from tetrace.engine.finder.quickest import Keystrokes
@@ -16,12 +16,11 @@ from tetrace.tools.manip.delays import entry_delays
 from tetrace.tools.search.course import LEVELS, POINT_BITS, STAGES, TETRIS, Course
 from tetrace.tools.search.evaluator import FRAME
 from tetrace.tools.search.goals import Goal
-from tetrace.tools.search.heuristics import Wraparound
+from tetrace.tools.search.heuristics import TOP_ROW_CLEAR, Wraparound
 from tetrace.tools.search.probing import measure_handling
 from tetrace.tools.search.starts import dropped, entered, start_in_play
 from tetrace.variants import Variant
 
-TOP_ROW_CLEAR = TETRIS - 1  # the rows that it takes; see `heuristics`
 WRAPAROUND_CLEARS = 6  # top-row clears through which a cell of the bottom row is followed
 LEVELS_AHEAD = 30  # that are measured; later ones are taken to be like the last
 
@@ -67,15 +66,13 @@ class Survey:
         return states
 
     def levels(self, stepper: Stepper, states: Records, goal: Goal) -> list[int]:
-        """The level of each tetris on the way to the goal. Empty if they alone do not get there."""
+        """The level of each tetris on the way to the goal, for as many as a plan can hold."""
         levels: list[int] = []
-        while len(levels) < STAGES - 1 and not states["over"][0]:
+        while len(levels) < STAGES and not (states["over"][0] or goal.holds(states)[0]):
             levels.append(int(states["level"][0]))
             ready = self._in_well(states, int(self.r.field_height) - TETRIS, TETRIS)
             states, _ = _next_piece(stepper, ready)
-            if goal.holds(states)[0]:
-                return levels
-        return []
+        return levels if goal.holds(states)[0] or len(levels) == STAGES else []
 
     def highest_top(self, level: int) -> int:
         """The highest row that pieces can fill to the wall; 0 only if top-row clears work."""
@@ -103,11 +100,14 @@ class Survey:
         """What the ten pieces of a tetris earn."""
         if level not in self._points:
             top = int(self.r.field_height) - TETRIS
-            clear, plain = (
-                self._fill(self._new(level), top, TETRIS, full)[0][0] for full in (True, False)
-            )
-            self._points[level] = max(int(clear.score + clear.banked + 9 * plain.score), 1)
+            plain = int(self._fill(self._new(level), top, TETRIS, full=False)[0][0].score)
+            self._points[level] = max(self.clear(level, TETRIS)[0] + 9 * plain, 1)
         return self._points[level]
+
+    def clear(self, level: int, rows: int) -> tuple[int, int]:
+        """What a piece earns by clearing so many rows, and the frames until the next enters."""
+        states, frames = self._fill(self._new(level), int(self.r.field_height) - rows, rows)
+        return int(states[0].score + states[0].banked), frames
 
     def entry_frames(self, level: int) -> Iterator[int]:
         """The ARE after a lock, for each y."""
@@ -129,18 +129,23 @@ class Survey:
         return self._handlings[speed]
 
 
+def _place_of(name: str, dtype: np.dtype[Any]) -> tuple[int, int]:
+    """In which word of a state a field begins, and at which bit."""
+    word, byte = divmod(dtype.fields[name][1], 8)  # type: ignore[index]
+    return word, 8 * byte
+
+
 def lay_course(
-    survey: Survey, stepper: Stepper, start: Records, goal: Goal
+    survey: Survey, stepper: Stepper, start: Records, goal: Goal, manipulate: bool
 ) -> tuple[Records, Records, Records]:
     """The course, the handlings and the delays. The course still lacks a plan."""
     courses = np.zeros(1, dtype_of(Course))
     c, level, traits = courses[0], int(start["level"][0]), stepper.machine.traits
-    c.score, c.rows_cleared = goal.score, goal.rows
+    c.score, c.rows_cleared, c.crash, c.by_input = goal.score, goal.rows, goal.crash, goal.by_input
     c.first_locks, c.lead = start["locks"][0], traits.lead
-    c.pieces_ahead, marked = traits.pieces_ahead, np.zeros(1, start.dtype)
-    marked[traits.last_chosen] = 1
-    c.chosen_word = as_int64(marked)[0].argmax()
-    c.chosen_shift = int(as_int64(marked).max()).bit_length() - 1
+    c.pieces_ahead = traits.pieces_ahead
+    c.chosen_word, c.chosen_shift = _place_of(traits.last_chosen, start.dtype)
+    c.generator_word = _place_of(traits.generator, start.dtype)[0]
     c.entry_frames = list(survey.entry_frames(level))
     handlings = [measure_handling(stepper, start)]
     for each in range(LEVELS):
@@ -152,9 +157,9 @@ def lay_course(
         c.handling[each] = len(handlings) - 1
         if goal.score < LONG:
             c.point_worth[each] = (FRAME << POINT_BITS) // survey.tetris_points(near)
-    c.row_worth = FRAME // TETRIS if goal.rows < LONG else 0
+    c.row_worth = 0 if goal.score < LONG else FRAME // TETRIS
     c.first_rows = start["rows_cleared"][0]
-    scripts = entry_delays(traits)
+    scripts = entry_delays(traits)[: None if manipulate else 1]
     delays = np.zeros(len(scripts), dtype_of(Keystrokes))
     for delay, script in zip(delays, scripts, strict=True):
         delay.length, delay.keys[: len(script)] = len(script), list(script)

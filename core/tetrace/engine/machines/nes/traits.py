@@ -51,6 +51,7 @@ def menu(s: State, r: Rules, level: int) -> Menu:
 TRAITS = Traits(
     movement=movement,
     scoring=scoring,
+    generator="rng",
     moves=(
         (LEFT | RIGHT,),  # a press of Left moves right while Right is held
         (LEFT | START, 0, START),  # a pause lets go of the button while the piece stands still
