@@ -34,7 +34,10 @@ RETRIES = 6  # without getting any nearer
 MAX_WIDTH = 1 << 17
 # A plan's first stage and its last few are met only once, so the network learns little of them.
 # They get a wider beam instead, which also tries more ways to the run of I pieces at the end.
-WIDER, LAST_STAGES = 4, 6
+WIDER, LAST_STAGES = 3, 6
+# Few states of the randomizer deal that run, and which of them a pass meets depends on the extra
+# steps that the randomizer has taken. So the passes in turn value each step at one of these.
+BIASES = (0.5 * FRAME, 0.25 * FRAME, 0.75 * FRAME)
 # The softmax's exponential, which falls by 1/e in 6 frames. It is a table of whole numbers, so that
 # every processor gives the same result.
 EXP_STEP = FRAME // 8
@@ -80,7 +83,7 @@ class Beam:
         self.weights = np.zeros(WEIGHTS, np.int16)
         self.grad_sq = np.zeros(WEIGHTS, np.float32)
         self._dtype = played_dtype(stepper.machine, starts[0].states)
-        self._per_thread = threading.local()
+        self._per_thread, self._passes = threading.local(), 0
 
     def run(
         self,
@@ -93,6 +96,7 @@ class Beam:
 
         `report` hears what part of the way is done, and ends the pass by returning False.
         """
+        self._passes += 1
         self.courses["seed"] += 1  # so that each pass breaks its ties anew
         buffers = [self._layer(self._width(width, 0)) for _ in range(2)]
         old, layer = self._roots(), self._roots()
@@ -127,15 +131,20 @@ class Beam:
                 ancestry, layer = list(checkpoints[-1][0]), checkpoints[-1][1]
             buffers.reverse()
             room = buffers[0].nodes[: self._width(width, layer.nodes["evaluator"][0])]
-            old, layer = layer, buffers[0][: choose(layer.bases, layer.nodes, room)]
+            old, layer = layer, buffers[0][: self._choose(layer, room)]
         return None if best is None else self._buttons(best)
 
     def warm_up(self) -> None:
         """Compile, so that a pass takes only its own time."""
         layer = self._roots()[:1]
         self._grow(layer, self._roots(), LONG)
-        choose(layer.bases, layer.nodes, self._layer(1).nodes)
+        self._choose(layer, self._layer(1).nodes)
         self._learn(layer[:0])
+
+    def _choose(self, layer: Layer, chosen: Records) -> int:
+        bias = BIASES[self._passes % len(BIASES)] if self.staged else 0
+        bonus = bias * self.stepper.machine.traits.extra_steps(layer.bases)
+        return choose(layer.bases, layer.nodes, bonus.astype(np.int64), chosen)
 
     def _width(self, width: int, stage: int) -> int:
         stages = len(self.evaluators)

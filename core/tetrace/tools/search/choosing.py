@@ -50,12 +50,15 @@ def _best(worth: Any, count: int) -> Any:
     return np.sort(packed) & ((1 << _INDEX_BITS) - 1)
 
 
-def choose(states: Records, nodes: Records, chosen: Records) -> int:
-    """Put the best children of `nodes` in `chosen`. Returns how many there are."""
+def choose(states: Records, nodes: Records, bonus: Any, chosen: Records) -> int:
+    """Put the best children of `nodes` in `chosen`. Returns how many there are.
+
+    Each node's `bonus` is added to the worth of its children.
+    """
     children = np.flatnonzero(np.arange(CHILDREN) < nodes["count"][:, None])
     if not len(children):
         return 0
-    worth = nodes["worth"][np.divmod(children, CHILDREN)]
+    worth = nodes["worth"][np.divmod(children, CHILDREN)] + bonus[children // CHILDREN]
     best = _best(worth, CANDIDATES * len(chosen))
     children, worth, repeats = children[best], worth[best], np.zeros(len(best), np.int64)
     keys, counts = np.zeros((2, 3 * len(best) + 1), np.int64)

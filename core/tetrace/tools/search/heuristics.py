@@ -22,12 +22,12 @@ from tetrace.tools.search.course import TETRIS
 from tetrace.tools.search.evaluator import FRAME, SPAN_ROWS, Evaluator, lay_tuples
 
 TOP_ROW_CLEAR = TETRIS - 1  # the rows that it takes
-CELL_WORTH = 6.3  # a cell that will be cleared: a quarter of a piece
+CELL_WORTH = 5.5  # a cell that will be cleared: a little under a quarter of a piece
 ABOVE_SHARE = 0.85  # of that, for each row above the window of a steady plan
 CLEAR_WORTH = 25.0  # of a clear, beyond its cells
 SUPPORT_WORTH = 8.0  # a supporting row that has a cell in it
 OUTWARD_WORTH, OUTWARD_DECAY = 2.0, 0.65  # for building from the walls in; the share a row lower
-HIDDEN_COST = 2.0  # a cell above the field
+HIDDEN_COST = 0.5  # a cell above the field
 EDGE_COST = 2.5  # a filled cell beside an empty one
 LOW_EDGE_COST = 1.0  # the same, under the window
 HOLE_COST = 4.0  # an empty cell under a filled one

@@ -33,9 +33,11 @@ def staged(tops: Sequence[int], width: int, height: int) -> list[Window]:
     Exploits the NES top-row bug: filling rows 0 to 2 scores as a tetris and shifts the board down
     a row. So row 3 is built too, all but a well, and is kept as it moves down. When the field is
     full of such rows, or at the end, each four of them make a tetris for only a piece or two. Their
-    wells alternate between two columns, so that each I piece is stopped by the rows under its own.
+    wells differ, so that each I piece is stopped by the rows under its own. Those at a wall or in
+    the middle are quickest to build: any other column costs about 3 frames a row or more.
     """
-    middle, wells = width // 2, (width - 3, width - 1)
+    middle = width // 2
+    wells = (width - 1, middle, 0)
     most = (height - TETRIS) // TETRIS  # tetrises that can be kept
     windows: list[Window] = []
     kept = 0
@@ -43,7 +45,7 @@ def staged(tops: Sequence[int], width: int, height: int) -> list[Window]:
         ready = min((kept + 2) // TETRIS, most, left)
         full = kept == most * TETRIS - 1
         if ready == left or (full and tops[len(windows) + ready] == 0):
-            windows += [Window(TETRIS * (n + 1), TETRIS, wells[n % 2]) for n in range(ready)]
+            windows += [Window(TETRIS * (n + 1), TETRIS, wells[n % 3]) for n in range(ready)]
             kept = 0
         elif tops[len(windows)] == 0 and not full:
             windows.append(Window(0, TOP_ROW_CLEAR, middle))

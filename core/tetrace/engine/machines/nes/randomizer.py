@@ -11,6 +11,7 @@ from tetrace.engine.parts.supply import PIECE_LIST, take
 # which is why the odds of the next piece depend on it.
 OFFSETS = np.array([2, 7, 8, 10, 11, 14, 18, 0])
 NO_PIECE = 7
+LFSR_PERIOD = 32_767
 
 
 @inner

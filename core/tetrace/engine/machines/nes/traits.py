@@ -1,13 +1,20 @@
 """What the tools may rely on in the NES game."""
 
+import functools
+from typing import Any
+
+import numpy as np
+
 from tetrace.engine.contract.traits import Loophole, Menu, Movement, Scoring, Traits
 from tetrace.engine.machines.nes.frame import HALF_SPEED
+from tetrace.engine.machines.nes.randomizer import LFSR_PERIOD, lfsr_step
 from tetrace.engine.machines.nes.rules import Rules
 from tetrace.engine.machines.nes.state import (
     A_TYPE,
     B_TYPE,
     GAME_LOAD,
     LEVEL_MENU,
+    POWER_ON_RNG,
     TYPE_MENU,
     State,
 )
@@ -32,6 +39,21 @@ def scoring(r: Rules) -> Scoring:
     return Scoring(("score_digits", "tally"), (SELECT_CHEAT,) if r.select_cheat else ())
 
 
+@functools.cache
+def _step_numbers() -> Any:
+    """For each value of the LFSR, its place in the cycle."""
+    numbers, register = np.zeros(1 << 16, np.int64), POWER_ON_RNG
+    for number in range(LFSR_PERIOD):
+        register = lfsr_step(register)
+        numbers[register] = number
+    return numbers
+
+
+def extra_steps(states: Any) -> Any:
+    extra, half = _step_numbers()[states["rng"]] - states["frame"], LFSR_PERIOD // 2
+    return (extra - extra[0] + half) % LFSR_PERIOD - half
+
+
 def menu(s: State, r: Rules, level: int) -> Menu:
     """Start on every screen; the cursor keys on the two menus; A for a level above 9."""
     chosen = s.game_type == r.mode and (r.mode == A_TYPE or s.height == r.height)
@@ -52,6 +74,7 @@ TRAITS = Traits(
     movement=movement,
     scoring=scoring,
     generator="rng",
+    extra_steps=extra_steps,
     moves=(
         (LEFT | RIGHT,),  # a press of Left moves right while Right is held
         (LEFT | START, 0, START),  # a pause lets go of the button while the piece stands still
