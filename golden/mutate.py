@@ -160,7 +160,8 @@ def unverified(variant: Variant) -> list[str]:
         changed = _loaded(mutant.definition, *movie.settings.items())
         return not changed or _plays_otherwise(movie, find(variant, movie.settings), changed)
 
-    passed, catcher = [], []
+    passed: list[str] = []
+    catcher: list[str] = []
     for mutant in filter(None, mutants(variant, both_ways=True)):
         if mutant.claim and mutant.claim.grade == VERIFIED:
             # The recording that failed the last mutant is the likeliest, and then those cited.

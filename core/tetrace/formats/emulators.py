@@ -121,8 +121,8 @@ def _from_gambatte(movie: Movie) -> Movie:
         guess = f"frame_length={settings['frame_length']} is a guess"
         movie = doubted(movie, f"its sync settings do not say how long a row is: {guess}")
     elif stated and changed:
-        doubt = f"it is given another {changed[0]} than its sync settings say"
-        movie = doubted(movie, doubt, aloud=False)
+        other = f"it is given another {changed[0]} than its sync settings say"
+        movie = doubted(movie, other, aloud=False)
     movie = replace(movie, settings={**settings, **movie.settings})
     rules = variant_of(movie)
     if doubt := gambatte.doubt(movie.buttons, rules):

@@ -33,7 +33,8 @@ def let_go_early(stepper: Stepper, goal: Goal, buttons: Buttons, freely: bool) -
 
 def _steered(stepper: Stepper, ways: dict[bytes, Records]) -> dict[bytes, Records]:
     """The ways that are a frame longer: one to each place, with each choice of buttons held."""
-    r, longer = stepper.rules[0], {}
+    r = stepper.rules[0]
+    longer: dict[tuple[int, ...], tuple[bytes, Records]] = {}
     moves = (move[0] for move in stepper.machine.traits.moves if len(move) == 1)
     pads = {0, LEFT, RIGHT, int(r.hard_button), *moves}
     choices = sorted({pad | int(turn) for pad in pads for turn in (0, r.turn_up, r.turn_down)})

@@ -179,10 +179,10 @@ class Improver:
             return None
         rows = np.frombuffer(spawn.rows, bases["rows"].dtype)
         delays = [bytes(each.keys[: each.length].tolist()) + b"\0" for each in beam.delays]
-        keys, limits = as_rows(delays), {"frames": LONGEST_WAIT, "locks": locks}
-        parents = np.repeat(np.arange(len(bases)), len(delays))
+        keys, parents = as_rows(delays), np.repeat(np.arange(len(bases)), len(delays))
+        tried = np.tile(keys, (len(bases), 1))
         outcomes, ends = trials.play(
-            bases, parents, np.tile(keys, (len(bases), 1)), until_spawn=True, keep=True, **limits
+            bases, parents, tried, frames=LONGEST_WAIT, locks=locks, until_spawn=True, keep=True
         )
         alike = (outcomes["status"] == REACHED) & (ends["rows"] == rows).all(axis=1)
         for name, piece in zip(dealt_fields(self._stepper), spawn.dealt, strict=True):
@@ -197,7 +197,7 @@ class Improver:
                 continue
             if (whole := self._goal.cut(self._stepper, ends[index : index + 1], rest)) is not None:
                 wait = np.zeros(outcomes["frames"][index], np.uint8)
-                delay = keys[index % len(delays)][: len(wait)]
+                delay = tried[index][: len(wait)]
                 wait[: len(delay)] = delay
                 return int(parents[index]), np.concatenate([wait, whole])
         return None

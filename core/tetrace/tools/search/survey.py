@@ -1,5 +1,6 @@
 """What a search finds out about a game before it begins, all by stepping the engine."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,6 +41,9 @@ class Survey:
         self.r = self.stepper.rules[0]
         self._handlings: dict[int, Records] = {}
         self._points: dict[int, int] = {}
+        self._first_handlings: dict[bytes, Records] = {}
+        self.entry_frames = functools.cache(lambda level: list(self._entry_frames(level)))
+        self.handling = functools.cache(self._handling)
 
     def _new(self, level: int, board: Any = None) -> Records:
         level = min(max(level, int(self.r.lowest_level)), int(self.r.highest_level))
@@ -109,7 +113,7 @@ class Survey:
         states, frames = self._fill(self._new(level), int(self.r.field_height) - rows, rows)
         return int(states[0].score + states[0].banked), frames
 
-    def entry_frames(self, level: int) -> Iterator[int]:
+    def _entry_frames(self, level: int) -> Iterator[int]:
         """The ARE after a lock, for each y."""
         r, states, foot = self.r, self._new(level), self._upright()[2]
         for y in range(ROWS):
@@ -118,7 +122,13 @@ class Survey:
                 frames = self._fill(states, bottom - TETRIS + 1, TETRIS, full=False)[1]
             yield frames
 
-    def handling(self, level: int) -> Records:
+    def first_handling(self, stepper: Stepper, start: Records) -> Records:
+        """How the piece in play handles, which may be part-way down."""
+        if (key := start.tobytes()) not in self._first_handlings:
+            self._first_handlings[key] = measure_handling(stepper, start)
+        return self._first_handlings[key]
+
+    def _handling(self, level: int) -> Records:
         """How a piece that has just entered handles on this level."""
         states = self._new(level)
         speed = int(self.stepper.machine.row_frames(states[0], self.r))
@@ -146,8 +156,8 @@ def lay_course(
     c.pieces_ahead = traits.pieces_ahead
     c.chosen_word, c.chosen_shift = _place_of(traits.last_chosen, start.dtype)
     c.generator_word = _place_of(traits.generator, start.dtype)[0]
-    c.entry_frames = list(survey.entry_frames(level))
-    handlings = [measure_handling(stepper, start)]
+    c.entry_frames = survey.entry_frames(level)
+    handlings = [survey.first_handling(stepper, start)]
     for each in range(LEVELS):
         near = min(max(each, level), level + LEVELS_AHEAD)
         if each == 0 or each == near:
