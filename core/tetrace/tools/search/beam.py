@@ -37,7 +37,7 @@ MAX_WIDTH = 1 << 17
 WIDER, LAST_STAGES = 3, 6
 # Few states of the randomizer deal that run, and which of them a pass meets depends on the extra
 # steps that the randomizer has taken. So the passes in turn value each step at one of these.
-BIASES = (0.08 * FRAME, 0.04 * FRAME, 0.12 * FRAME)
+BIASES = (FRAME // 16, FRAME // 32, 3 * FRAME // 32)
 # The softmax's exponential, which falls by 1/e in 6 frames. It is a table of whole numbers, so that
 # every processor gives the same result.
 EXP_STEP = FRAME // 8

@@ -22,7 +22,7 @@ from tetrace.tools.search.course import TETRIS
 from tetrace.tools.search.evaluator import FRAME, SPAN_ROWS, Evaluator, lay_tuples
 
 TOP_ROW_CLEAR = TETRIS - 1  # the rows that it takes
-CELL_WORTH = 5.5  # a cell that will be cleared: a little under a quarter of a piece
+CELL_WORTH = 4.9  # a cell that will be cleared: less than a quarter of a piece, so some are wasted
 ABOVE_SHARE = 0.85  # of that, for each row above the window of a steady plan
 CLEAR_WORTH = 25.0  # of a clear, beyond its cells
 SUPPORT_WORTH = 8.0  # a supporting row that has a cell in it

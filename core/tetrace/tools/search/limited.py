@@ -18,12 +18,13 @@ from tetrace.engine.finder.handling import ROWS
 from tetrace.engine.finder.spots import stack_top, unpack_spot
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.engine.run.loops import copy_words
-from tetrace.runtime.batch_finder import Finder
+from tetrace.runtime.batch_finder import Finder, picked
 from tetrace.tools.search.beam import Beam, Layer
 from tetrace.tools.search.children import MAX_DELAYS, WINNING, WORST, assess, offer
-from tetrace.tools.search.course import TETRIS, arrived, gain, stage_of
+from tetrace.tools.search.course import LEVELS, POINT_BITS, TETRIS, arrived, gain, stage_of
 from tetrace.tools.search.evaluator import FRAME, rows_worth
 
+USUAL_FRAMES = 40  # for a piece, in the games on which the evaluators were tuned
 SOFT_DROP_FRAMES = 2  # a row: a guess, since a chosen placement is then played
 
 
@@ -41,6 +42,7 @@ def offer_listed(
     rules: Records,
     courses: Records,
     clear_worth: Any,
+    frame_worth: int,
     evaluators: Records,
     weights: Any,
     give_up: int,
@@ -56,7 +58,7 @@ def offer_listed(
             node.finish = old_bases[node.parent].frame + 1 if c.by_input else s.frame
         if arrived(s, c) or s.over or s.ran_out or s.frame >= give_up:
             continue
-        worth, top = node.earned - s.frame * FRAME, stack_top(s, r)
+        worth, top = node.earned - s.frame * frame_worth, stack_top(s, r)
         assess(node, c, evaluators, weights, s, worth)
         copy_words(base_words, index, work_words, 0)
         for number in range(listing.count):
@@ -71,17 +73,28 @@ def offer_listed(
             y = max(min(unpack_spot(spot)[1] - r.hidden_rows, ROWS - 1), 0)
             frames = c.entry_frames[at(y)] + (0 if r.hard_button else SOFT_DROP_FRAMES * y)
             e = evaluators[stage_of(trial, c)]
-            total = worth + gain(c, s, trial) + clear_worth[cleared] - frames * FRAME
+            total = worth + gain(c, s, trial) + clear_worth[cleared] - frames * frame_worth
             total += WINNING if arrived(trial, c) else rows_worth(e, trial.rows, 0, wide(e.floor))
             offer(node, c, e, weights, trial, total, spot * MAX_DELAYS)
 
 
 class LimitedBeam(Beam):
-    """`clear_worth` is what a clear brings in points and costs in time, by its rows."""
+    """`clears` has the points of a clear of 1 to 4 rows, and the frames until the next piece."""
 
-    def __init__(self, finder: Finder, clear_worth: Sequence[int], *plan: Any) -> None:
+    def __init__(self, finder: Finder, clears: Sequence[tuple[int, int]], *plan: Any) -> None:
         super().__init__(*plan)
-        self._finder, self._clear_worth = finder, np.array(clear_worth, np.int64)
+        self._finder, c, first = finder, self.courses[0], self.starts[0].states
+        # Where pieces are slow, time must count for less, or a short fall would outweigh any hole.
+        listing = finder.listings(first)[0]
+        placed = picked(first, np.zeros(listing.count, np.int64))
+        finder.place(placed, listing.spots[: listing.count])
+        slowest = int(placed["frame"].max(initial=0) - first["frame"][0])
+        self._frame_worth = max(FRAME * USUAL_FRAMES // max(slowest, USUAL_FRAMES), 1)
+        point_worth = int(c.point_worth[min(first["level"][0], LEVELS - 1)])
+        self._clear_worth = np.zeros(TETRIS + 1, np.int64)
+        for rows, (points, frames) in enumerate(clears, 1):
+            longer = (frames - int(c.entry_frames[-1])) * self._frame_worth
+            self._clear_worth[rows] = (points * point_worth >> POINT_BITS) - longer
 
     def _grow(self, new: Layer, old: Layer, give_up: int) -> None:
         words = as_int64(new.bases)
@@ -93,7 +106,7 @@ class LimitedBeam(Beam):
             *(states, words, new.nodes, as_int64(old.bases).reshape(-1).view(states.dtype)),
             *(old.nodes, self._finder.listings(states), work, as_int64(work)),
             *(np.zeros(len(FEATURES)), self.rules, self.courses, self._clear_worth),
-            *(self.evaluators, self.weights, give_up),
+            *(self._frame_worth, self.evaluators, self.weights, give_up),
         )
         offer_listed(*arguments)
 

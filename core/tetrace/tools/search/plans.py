@@ -11,7 +11,7 @@ from tetrace.engine.compile.records import Records
 from tetrace.runtime.batch_finder import Finder, Hands
 from tetrace.runtime.stepper import Stepper
 from tetrace.tools.search.beam import Beam
-from tetrace.tools.search.course import PLANNED_ROWS, POINT_BITS, STAGES, TETRIS
+from tetrace.tools.search.course import PLANNED_ROWS, STAGES, TETRIS
 from tetrace.tools.search.evaluator import FRAME
 from tetrace.tools.search.goals import Goal
 from tetrace.tools.search.heuristics import TOP_ROW_CLEAR, Heuristics, Window
@@ -139,8 +139,5 @@ class Planner:
         if not limited:
             return Beam(*plan)
         hands = self.hands or Hands(hold=bool(self.survey.r.hold_button))
-        point_worth, clear_worth = int(c.point_worth[min(level, len(c.point_worth) - 1)]), [0]
-        for points, frames in (self.survey.clear(level, n + 1) for n in range(TETRIS)):
-            longer = frames - int(c.entry_frames[-1])
-            clear_worth.append((points * point_worth >> POINT_BITS) - longer * FRAME)
-        return LimitedBeam(Finder(self.stepper.setup, hands, threads=1), clear_worth, *plan)
+        clears = [self.survey.clear(level, n + 1) for n in range(TETRIS)]
+        return LimitedBeam(Finder(self.stepper.setup, hands, threads=1), clears, *plan)
