@@ -14,8 +14,8 @@ from tetrace.engine.compile.records import Records
 from tetrace.tools.search.children import CHILDREN, MAX_DELAYS, TIMING_BITS
 from tetrace.tools.search.evaluator import FRAME
 
-REPEAT_COST = 7 * FRAME  # times the square root of how often the board has come before
-CANDIDATES = 6  # children that are looked at, for each that is chosen
+REPEAT_COST = 5 * FRAME  # for each time that the board has come before
+CANDIDATES = 12  # children that are looked at, for each that is chosen
 SAME = -1  # in place of a count: board and timing have both come before
 _INDEX_BITS = 32
 
@@ -64,7 +64,7 @@ def choose(states: Records, nodes: Records, bonus: Any, chosen: Records) -> int:
     keys, counts = np.zeros((2, 3 * len(best) + 1), np.int64)
     count_repeats(states, nodes["key"][np.divmod(children, CHILDREN)], keys, counts, repeats)
     new = repeats != SAME
-    worth = worth[new] - (REPEAT_COST * np.sqrt(repeats[new])).astype(np.int64)
+    worth = worth[new] - REPEAT_COST * repeats[new]
     parents, slots = np.divmod(children[new][_best(worth, len(chosen))], CHILDREN)
     taken = chosen[: len(parents)]
     taken["parent"] = parents

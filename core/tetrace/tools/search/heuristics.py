@@ -22,24 +22,24 @@ from tetrace.tools.search.course import TETRIS
 from tetrace.tools.search.evaluator import FRAME, SPAN_ROWS, Evaluator, lay_tuples
 
 TOP_ROW_CLEAR = TETRIS - 1  # the rows that it takes
-CELL_WORTH = 4.9  # a cell that will be cleared: less than a quarter of a piece, so some are wasted
+CELL_WORTH = 5.4  # a cell that will be cleared: less than a quarter of a piece, so some are wasted
 ABOVE_SHARE = 0.85  # of that, for each row above the window of a steady plan
 CLEAR_WORTH = 25.0  # of a clear, beyond its cells
 SUPPORT_WORTH = 8.0  # a supporting row that has a cell in it
 OUTWARD_WORTH, OUTWARD_DECAY = 2.0, 0.65  # for building from the walls in; the share a row lower
 HIDDEN_COST = 0.5  # a cell above the field
-EDGE_COST = 2.5  # a filled cell beside an empty one
+EDGE_COST = 2.0  # a filled cell beside an empty one
 LOW_EDGE_COST = 1.0  # the same, under the window
 HOLE_COST = 4.0  # an empty cell under a filled one
 STEADY_HOLE_COST = 25.0  # the same in a steady plan, which cannot count on the piece to fill it
-SEALED_COST = 50.0  # more, for a hole that no piece can be tucked into
+SEALED_COST = 30.0  # more, for a hole that no piece can be tucked into
 BURIED_COST = 3000.0  # the same under the window, where it would spoil a clear that is far off
 WELL_COST = 55.0  # a cell in a well
 OPEN_WELL_COST = 70.0  # no cell under the foot of a well, so that the I piece would fall through
 HIGH_SUPPORT_COST, HIGH_SUPPORT_DECAY = 12.0, 0.17  # a supporting cell in the top row; a row lower
 SPAN_COST = 0.3  # each column that is too far from a supporting cell
-CUT_OFF_COST, CUT_OFF_DECAY = 7.0, 0.5  # an empty cell with a filled one between it and the middle
-GAP_COSTS = (0.0, 2.0, 12.0, BURIED_COST)  # a gap in a row to clear later, by rows under the window
+CUT_OFF_COST, CUT_OFF_DECAY = 5.0, 0.5  # an empty cell with a filled one between it and the middle
+GAP_COSTS = (0.0, 1.0, 6.0, BURIED_COST)  # a gap in a row to clear later, by rows under the window
 WRAPAROUND_COSTS = (6.0, 4.0, 2.0, 0.5)  # a cell that wraps round, by columns from the middle
 FALL_COST = 2.0  # each row by which a window is low
 FEW_DELAYS = 12  # enough, except between clears that need one I piece after another

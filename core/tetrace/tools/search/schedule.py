@@ -13,7 +13,7 @@ from tetrace.engine.parts.buttons import Buttons
 from tetrace.tools.search.beam import MAX_WIDTH, Beam, Visitor
 
 TRIAL_WIDTHS = (32, 128, 512)
-GROWTH = 1.5  # from one later pass to the next
+GROWTH = 1.25  # from one later pass to the next
 CLOSE = 1.03  # a plan this much slower than the best has another trial
 
 Way = tuple[Buttons, int]  # buttons that end at the goal, and the width that found them
@@ -61,7 +61,7 @@ class Schedule:
 
         def report(done: float) -> bool:
             spent = (time.monotonic() - self.began) / (self.deadline - self.began)
-            # Each pass takes about a third of the time up to its end.
+            # The time up to the end of a pass is about in proportion to its width.
             share = width / self.width * (1 + (GROWTH - 1) * done) / GROWTH if self.width else 0
             self.show(min(max(spent, share), 1))
             return self.time_left
