@@ -20,7 +20,9 @@ def run_console(text):
         assert program == "tetrace", line
         arguments = [each for word in words for each in expanded(word)]
         result = command(*arguments)
-        assert result.status in (0, 1) or "error:" in example, f"{line}\n{result.err}"
+        said = re.search(r"# exit status (\d)", line)
+        status = int(said[1]) if said else 2 * ("error:" in example)
+        assert result.status == status, f"{line}\n{result.err}"
         printed = " ".join((result.out + result.err).split())
         for part in (part for each in shown for part in each.split("...")):
             assert " ".join(part.split()) in printed, f"{line}\n{result.out}"

@@ -4,8 +4,6 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import numpy as np
-
 NO_LIMIT = 1 << 62
 
 AT_THE_LOCK = 1 << 16  # a `Traits.lead` that is longer than any ARE
@@ -87,9 +85,8 @@ class Traits:
         movement: (r) What spares a search for placements some of its work.
         scoring: (r) What a proof about scores may rely on.
         last_chosen: The field of the state that holds the piece chosen most recently.
-        generator: A field that tells apart games of one frame in which other pieces are to come.
-        extra_steps: (states) For games of one origin, how many more steps each one's generator
-            has taken than the first's, beyond one a frame.
+        lfsr: The field of a 16-bit register that steps once a frame, and more often as pieces are
+            chosen; and a function that gives, for each of its values, the steps up to there.
         moves: Inputs of up to three frames that may shift a piece faster than tapping does.
         turns_with_moves: Whether one frame can shift a piece, turn it and drop it, in that order.
         slow_keys: Buttons that lose a frame when they are held between two pieces.
@@ -104,8 +101,7 @@ class Traits:
     movement: Callable[[Any], Movement] = field(default=lambda r: Movement())
     scoring: Callable[[Any], Scoring] = field(default=lambda r: Scoring())
     last_chosen: str = "next"
-    generator: str = "next"
-    extra_steps: Callable[[Any], Any] = field(default=lambda states: np.zeros(len(states)))
+    lfsr: tuple[str, Callable[[], Any]] | None = None
     moves: tuple[Script, ...] = ()
     turns_with_moves: bool = False
     slow_keys: int = 0

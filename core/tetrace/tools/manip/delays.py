@@ -62,6 +62,6 @@ def entry_delays(traits: Traits) -> list[bytes]:
         return [b""]
     if traits.lead == AT_THE_LOCK:
         return [b"", *map(pause, range(1, _ENTRY_PAUSES))]
-    slowed = [bytes([0, traits.slow_keys]) * 2] if traits.slow_keys else []
+    slowed = [bytes(traits.lead - 2) + bytes([traits.slow_keys])] if traits.slow_keys else []
     # A pause starts the NES's redraw again, so its cost also depends on the frame that it begins.
     return [b"", *slowed, pause(1), *(b"\0" + pause(n) for n in range(1, _ENTRY_PAUSES))]

@@ -142,9 +142,11 @@ class Beam:
         self._learn(layer[:0])
 
     def _choose(self, layer: Layer, chosen: Records) -> int:
-        bias = BIASES[self._passes % len(BIASES)] if self.staged else 0
-        bonus = bias * self.stepper.machine.traits.extra_steps(layer.bases)
-        return choose(layer.bases, layer.nodes, bonus.astype(np.int64), chosen)
+        bonus, lfsr = np.zeros(len(layer.nodes), np.int64), self.stepper.machine.traits.lfsr
+        if lfsr and self.staged:
+            extra = self.courses[0].lfsr_steps[layer.bases[lfsr[0]]] - layer.bases["frame"]
+            bonus = BIASES[self._passes % len(BIASES)] * np.clip(extra - extra[0], -99, 99)
+        return choose(layer.bases, layer.nodes, bonus, chosen)
 
     def _width(self, width: int, stage: int) -> int:
         stages = len(self.evaluators)

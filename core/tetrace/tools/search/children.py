@@ -70,7 +70,10 @@ class BeamNode(Protocol):
     estimate: Annotated[int, COUNT]
     outlook: Annotated[int, COUNT]
     delay_cost: int  # of the delay whose children are being offered
-    generator: Annotated[int, COUNT]  # and a hash of the randomizer's state after it
+    # After that delay, the LFSR's steps less the frames. Of two ways to one board that have this
+    # and the last piece in common, the earlier can do all that the later can.
+    extra_steps: Annotated[int, Int(-LONG, LONG)]
+    again: int  # whether a shorter delay has dealt the same piece
 
     count: int  # the children, best first:
     worth: Annotated[Ints, Int(-LONG, LONG, (CHILDREN,))]
@@ -117,9 +120,10 @@ def offer(
     worth += correction(e, weights, feature_cells(e, s.rows))
     if worth <= bar:
         return
-    undelayed = worth + node.delay_cost
-    apart = min(abs(undelayed - node.outlook) // SOFT_MAX_STEP, len(SOFT_MAX_BONUS) - 1)
-    node.outlook = max(node.outlook, undelayed) + SOFT_MAX_BONUS[at(apart)]
+    if not node.again:
+        undelayed = worth + node.delay_cost
+        apart = min(abs(undelayed - node.outlook) // SOFT_MAX_STEP, len(SOFT_MAX_BONUS) - 1)
+        node.outlook = max(node.outlook, undelayed) + SOFT_MAX_BONUS[at(apart)]
     if node.count == CHILDREN and worth <= node.worth[CHILDREN - 1]:
         return
     # Rows far down make no difference to what follows. Were they hashed, boards that differ only
@@ -129,7 +133,7 @@ def offer(
     for row in range(min(hashed_to + 1, e.floor)):
         key = (key ^ (key >> 23) ^ wide(s.rows[at(row)])) % (1 << 42) * 1_000_003 + 1
     worth += scramble(key ^ (key >> 32)) & (FRAME // 2 - 1)  # the seed breaks ties
-    timing = (s.frame * 8 + s.piece) * 8 + s.next + node.generator * 509
+    timing = node.extra_steps * 8 + s.piece
     key = ((key % (1 << 45)) << TIMING_BITS) | (timing % (1 << TIMING_BITS))
     slot = min(node.count, CHILDREN - 1)
     node.count = slot + 1

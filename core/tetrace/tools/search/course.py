@@ -13,6 +13,7 @@ from tetrace.engine.parts.ledger import Log
 LEVELS = 256  # later ones are treated as the last of these
 STAGES = 256
 PLANNED_ROWS = 1024  # a plan's last stage goes on after these
+LFSR_VALUES = 1 << 16
 TETRIS = 4  # rows
 MAX_WAIT = 4000  # frames for a piece to land, or for the next to come
 POINT_BITS = 16  # fractional bits of `point_worth`
@@ -39,7 +40,9 @@ class Course(Protocol):
     pieces_ahead: int  # from the piece that enters to the one that is chosen then
     chosen_word: int  # where the state keeps that one: which of its words, and at which bit
     chosen_shift: int
-    generator_word: int  # and which word has the randomizer's state
+    lfsr_word: int  # likewise for the machine's LFSR, if it has one
+    lfsr_shift: int
+    lfsr_steps: Annotated[Ints, Int(shape=(LFSR_VALUES,))]  # see `Traits.lfsr`; else all 0
 
     stage: Annotated[Ints, Int(shape=(PLANNED_ROWS,))]  # by the rows cleared in the search
     stage_worth: Annotated[Ints, Int(0, LONG, (STAGES,))]  # of having come so far

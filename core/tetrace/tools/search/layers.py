@@ -10,7 +10,7 @@ and spends no room on the same board with different pieces to come.
 
 from typing import Any
 
-from tetrace.engine.compile.jit import inner, wide
+from tetrace.engine.compile.jit import at, inner, wide
 from tetrace.engine.compile.kernels import kernel
 from tetrace.engine.compile.records import Records
 from tetrace.engine.contract.common import PIECES, Rules
@@ -21,6 +21,7 @@ from tetrace.tools.search.course import (
     END,
     ENTER,
     LAND,
+    LFSR_VALUES,
     MAX_WAIT,
     arrived,
     gain,
@@ -29,6 +30,7 @@ from tetrace.tools.search.course import (
 )
 from tetrace.tools.search.evaluator import FRAME
 
+SHORT_DELAYS = 5  # are tried even if they deal the same piece as a shorter one
 IDLE_ROWS = 8  # so near to a goal of lines, pieces that fall by themselves may clear the rest
 ALL_PIECES = (1 << len(PIECES)) - 1
 PIECE_MASK = 7  # the bits of a piece's number
@@ -117,17 +119,21 @@ def grow(
                 continue
 
         undelayed_frame = 0
-        dealt = 0  # a bit for each piece that a shorter delay has brought
+        # A bit for each piece that a shorter delay has brought; and for the same with an odd or an
+        # even count of extra steps, since a piece that is drawn on a second try takes one more.
+        dealt = ways = 0
         for delay in range(1 if base.active else c.delays):
             if delay and delay >= evaluators[node.evaluator].delays:
                 break
             copy_words(base_words, index, work_words, NOW)
             play(s, r, c, log, delays[delay], ENTER, MAX_WAIT)
             chosen = (work_words[NOW, c.chosen_word] >> c.chosen_shift) & PIECE_MASK
-            if (dealt >> chosen) & 1:
+            lfsr = (work_words[NOW, c.lfsr_word] >> c.lfsr_shift) & (LFSR_VALUES - 1)
+            node.extra_steps, node.again = c.lfsr_steps[at(lfsr)] - s.frame, (dealt >> chosen) & 1
+            way = 2 * chosen + (node.extra_steps & 1)
+            if (ways >> way) & 1 or (node.again and delay >= SHORT_DELAYS):
                 continue
-            dealt |= 1 << chosen
-            node.generator = work_words[NOW, c.generator_word] % 65_521
+            dealt, ways = dealt | 1 << chosen, ways | 1 << way
             steered = landed = s.frame
             for number in range(node.pending):
                 route = routes[index, number]

@@ -51,7 +51,8 @@ def offer_listed(
     r, c, trial = rules[0], courses[0], work[0]
     for index in range(len(nodes)):
         node, s, listing = nodes[index], bases[index], listings[index]
-        node.count = node.finish = node.delay_cost = node.generator = 0
+        node.count = node.finish = node.delay_cost = node.again = 0
+        node.extra_steps = -s.frame
         node.estimate = node.outlook = WORST
         node.earned = old_nodes[node.parent].earned + gain(c, old_bases[node.parent], s)
         if arrived(s, c) and not s.ran_out:

@@ -9,6 +9,7 @@ from typing import Any
 
 from tetrace import variants
 from tetrace.checks import require
+from tetrace.engine.compile.records import LONG
 from tetrace.engine.parts.buttons import Buttons
 from tetrace.errors import TetraceError, quote, require_int, unknown
 from tetrace.files import PathLike, is_stream, one_job, protect, to_path
@@ -17,7 +18,7 @@ from tetrace.formats.movies import read_movie
 from tetrace.game import Game
 from tetrace.progress import Progress, reporting
 from tetrace.runtime import playback
-from tetrace.runtime.batch_finder import Hands
+from tetrace.runtime.batch_finder import Hands, plain_frames
 from tetrace.runtime.devices.cpu import thread_count
 from tetrace.runtime.position import Position, new_game
 from tetrace.runtime.stepper import Stepper, stepper_of
@@ -83,7 +84,7 @@ def _earlier_result(output: PathLike | None) -> Movie | None:
 
 
 def _counting(stepper: Stepper) -> Stepper:
-    if not (stepper.machine.timing and stepper.variant.stored.get("overruns", "none") != "none"):
+    if plain_frames(stepper.setup, stepper.states) == LONG:
         raise TetraceError(f"{stepper.variant.id} never crashes")
     return stepper.counting()
 

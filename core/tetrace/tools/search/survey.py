@@ -155,7 +155,11 @@ def lay_course(
     c.first_locks, c.lead = start["locks"][0], traits.lead
     c.pieces_ahead = traits.pieces_ahead
     c.chosen_word, c.chosen_shift = _place_of(traits.last_chosen, start.dtype)
-    c.generator_word = _place_of(traits.generator, start.dtype)[0]
+    if traits.lfsr:
+        c.lfsr_word, c.lfsr_shift = _place_of(traits.lfsr[0], start.dtype)
+        # Counted from the start's value, so that the end of the LFSR's cycle is far away.
+        steps = traits.lfsr[1]()
+        c.lfsr_steps = (steps - steps[start[traits.lfsr[0]][0]]) % (steps.max() + 1)
     c.entry_frames = survey.entry_frames(level)
     handlings = [survey.first_handling(stepper, start)]
     for each in range(LEVELS):

@@ -40,18 +40,13 @@ def scoring(r: Rules) -> Scoring:
 
 
 @functools.cache
-def _step_numbers() -> Any:
+def step_numbers() -> Any:
     """For each value of the LFSR, its place in the cycle."""
     numbers, register = np.zeros(1 << 16, np.int64), POWER_ON_RNG
     for number in range(LFSR_PERIOD):
         register = lfsr_step(register)
         numbers[register] = number
     return numbers
-
-
-def extra_steps(states: Any) -> Any:
-    extra, half = _step_numbers()[states["rng"]] - states["frame"], LFSR_PERIOD // 2
-    return (extra - extra[0] + half) % LFSR_PERIOD - half
 
 
 def menu(s: State, r: Rules, level: int) -> Menu:
@@ -73,8 +68,7 @@ def menu(s: State, r: Rules, level: int) -> Menu:
 TRAITS = Traits(
     movement=movement,
     scoring=scoring,
-    generator="rng",
-    extra_steps=extra_steps,
+    lfsr=("rng", step_numbers),
     moves=(
         (LEFT | RIGHT,),  # a press of Left moves right while Right is held
         (LEFT | START, 0, START),  # a pause lets go of the button while the piece stands still
