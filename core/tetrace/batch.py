@@ -193,8 +193,8 @@ class Batch:
     ) -> BatchPlacements:
         """Where each game's piece, or its coming one, can land: tucks and spins too.
 
-        On the NES and the Game Boy the lists are complete. Elsewhere a rare placement may be
-        missing, and `complete` is False; but each one that is listed has been played.
+        On the NES and the Game Boy the lists are `complete`, but for rare cases that say so.
+        Elsewhere a rare placement may be missing; but each one that is listed has been played.
 
         Args:
             tap_rate: The most presses a second of each thumb: one has the directions, one the rest.

@@ -120,9 +120,13 @@ def test_it_agrees_with_the_exhaustive_finder(variant, levels, count):
         game, limits = position(variant, random, levels), limits_for(random)
         if not game.over and (found := batch_of([game]).placements(**limits)).count[0]:
             exhaustive = tetrace.placements(game, **limits, threads=1)
-            assert exhaustive.complete and found.complete[0]
-            assert sorted(listed(found)) == [each.cells for each in exhaustive]
-            compared += 1
+            assert exhaustive.complete
+            if found.complete[0]:
+                assert sorted(listed(found)) == [each.cells for each in exhaustive]
+                compared += 1
+            else:  # only before the piece has come, and with a part of a frame between taps
+                assert limits["tap_rate"] in (8, 13.5) and not stepper_of(game).get("active")
+                assert set(listed(found)) <= {each.cells for each in exhaustive}
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

@@ -199,7 +199,8 @@ def find_exactly(
                 search(r, chart, paths, m, limits, held, effort, routing)
                 if paths.last_row < 0:
                     break
-            if paths.full:
+            # A turn pressed before the piece comes can carry part of a frame over; none is tried.
+            if paths.full or (early and limits.tap_beats % BEAT != 0 and paths.last_row >= 0):
                 listing.method = CUT_SHORT
             if routing and paths.last_row < 0 and paths.links and not paths.full:
                 frames, start = retrace(r, chart, paths, m, limits, effort)
