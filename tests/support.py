@@ -20,6 +20,16 @@ IDS = [variant.id for variant in tetrace.catalogue()]
 ONE_OF_EACH_MACHINE = list({v.machine.name: v.id for v in tetrace.catalogue()[::-1]}.values())
 
 
+def slow_but_for(variants, *quick, marks=(pytest.mark.slow,)):
+    """Parameters for a test that compiles each machine anew: only `quick` ones are unmarked."""
+    return [pytest.param(each, marks=() if each.startswith(quick) else marks) for each in variants]
+
+
+def exhaustive_but_for(variants, *usual):
+    """The same for a slow test, of which CI runs only the `usual` ones."""
+    return slow_but_for(variants, *usual, marks=(pytest.mark.exhaustive,))
+
+
 def needs(condition, reason):
     """Skip without it; CI must have everything."""
     if not condition:

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import tetrace
-from support import ONE_OF_EACH_MACHINE, ROOT, copy_of_package, edit
+from support import ONE_OF_EACH_MACHINE, ROOT, copy_of_package, edit, exhaustive_but_for
 from tetrace.engine.compile import stamp
 from tetrace.engine.run import loops
 
@@ -43,6 +43,7 @@ def outcome(process):
     return int(column), "Compiling" in err
 
 
+@pytest.mark.slow
 def test_processes_may_compile_at_once_and_an_edit_is_never_missed(package):
     assert [outcome(each)[0] for each in [launch(package), launch(package)]] == [5, 5]
     assert outcome(launch(package)) == (5, False)
@@ -54,6 +55,7 @@ def test_processes_may_compile_at_once_and_an_edit_is_never_missed(package):
     assert len(list(package.rglob("*.nbi"))) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache folder as Linux does")
 def test_an_install_folder_that_cannot_be_written_to(package, tmp_path):
     (package / "engine" / "run" / "__pycache__").touch()  # unlike permissions, this stops root too
@@ -63,7 +65,7 @@ def test_an_install_folder_that_cannot_be_written_to(package, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", ONE_OF_EACH_MACHINE)
+@pytest.mark.parametrize("variant", exhaustive_but_for(ONE_OF_EACH_MACHINE, "nes", "gb"))
 def test_with_bounds_checks_on(variant, tmp_path):
     """numba ignores the switch on a warm cache, so this has one of its own."""
     machine = tetrace.new(variant).variant.machine
@@ -99,6 +101,7 @@ def test_numbas_plain_compiler_gives_the_recording(tmp_path):
     subprocess.run([sys.executable, "-c", script], cwd=ROOT / "core", env=environment, check=True)
 
 
+@pytest.mark.slow
 def test_a_damaged_or_unwritable_cache_costs_a_compile_and_nothing_else(package):
     assert outcome(launch(package)) == (5, True)
     (code,), (index,) = package.rglob("*.nbc"), package.rglob("*.nbi")

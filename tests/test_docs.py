@@ -32,7 +32,11 @@ def expanded(word):
     return sorted(Path().glob(word)) if word.startswith("golden/") and "*" in word else [word]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+SLOW_PAGES = ("for-runners.md", "manip.md", "policies.md", "possible.md", "search.md")
+EXAMPLES = [pytest.param(p, marks=[pytest.mark.slow] * (p.name in SLOW_PAGES)) for p in PAGES]
+
+
+@pytest.mark.parametrize("page", EXAMPLES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
     if any("golden/" in text for _, _, text in blocks):

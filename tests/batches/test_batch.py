@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tetrace
-from support import IDS, ONE_OF_EACH_MACHINE, random_buttons
+from support import IDS, ONE_OF_EACH_MACHINE, random_buttons, slow_but_for
 from tetrace import Batch, Bot, TetraceError
 from tetrace.runtime.batch import batch_stepper_of
 from tetrace.runtime.devices import cpu
@@ -15,7 +15,7 @@ def states(batch):
     return batch_stepper_of(batch).device.states().tobytes()
 
 
-@pytest.mark.parametrize("variant", IDS)
+@pytest.mark.parametrize("variant", slow_but_for(IDS, "nes", "gb"))
 def test_a_batch_plays_as_its_single_games_do(variant):
     seeds = tetrace.new(variant).variant.machine.seeds[5:9]
     shared, own = random_buttons(7, 500, 0xF7), [random_buttons(seed, 2500) for seed in range(4)]
@@ -30,7 +30,7 @@ def test_a_batch_plays_as_its_single_games_do(variant):
         assert np.array_equal(batch.board[index], game.board)
 
 
-@pytest.mark.parametrize("variant", ONE_OF_EACH_MACHINE)
+@pytest.mark.parametrize("variant", slow_but_for(ONE_OF_EACH_MACHINE, "nes", "gb"))
 def test_threads_and_chunks_change_nothing(variant, monkeypatch):
     buttons = np.array([random_buttons(seed, 400, 0xF7) for seed in range(9)])
 
@@ -64,6 +64,7 @@ def test_games_go_in_and_come_out_as_copies():
         batch[4]
 
 
+@pytest.mark.slow
 def test_a_batch_can_start_at_power_on():
     batch = Batch("nes", games=2, start="power-on")
     batch.run([[8 * (frame % 2) for frame in range(300)], [0] * 300])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ONE_OF_EACH_MACHINE, ROOT, command, needs
+from support import ONE_OF_EACH_MACHINE, ROOT, command, exhaustive_but_for, needs
 
 
 def check(*arguments, **environment):
@@ -43,7 +43,7 @@ def test_launches_give_the_cpus_states_in_the_simulator():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", ONE_OF_EACH_MACHINE)
+@pytest.mark.parametrize("variant", exhaustive_but_for(ONE_OF_EACH_MACHINE, "nes"))
 def test_each_machine_compiles_to_ptx(variant):
     check("ptx", variant)
 

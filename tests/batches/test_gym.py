@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from support import ONE_OF_EACH_MACHINE, needs
+from support import ONE_OF_EACH_MACHINE, needs, slow_but_for
 from tetrace import TetraceError
 
 ID, V1 = "tetrace.gym:Tetrace-v0", "tetrace.gym:Tetrace-v1"
@@ -22,7 +22,7 @@ def gymnasium():
 
 
 @pytest.mark.filterwarnings("error", "ignore:.*out of date")
-@pytest.mark.parametrize("variant", ONE_OF_EACH_MACHINE)
+@pytest.mark.parametrize("variant", slow_but_for(ONE_OF_EACH_MACHINE, "nes", "gb"))
 def test_gymnasiums_own_checker(gymnasium, variant):
     from gymnasium.utils.env_checker import check_env
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tetrace
-from support import IDS
+from support import IDS, slow_but_for
 from tetrace import Bot
 from tetrace.engine.parts.buttons import LEFT, RIGHT, A, B
 
@@ -12,7 +12,7 @@ def medians(bot, games=40):
     return measures["lines"].median.value, measures["tetris_rate"].median.value
 
 
-@pytest.mark.parametrize("variant", IDS)
+@pytest.mark.parametrize("variant", slow_but_for(IDS, "nes", "gb"))
 def test_the_bot_clears_lines_and_its_game_replays(variant, tmp_path):
     simulation = tetrace.simulate(variant, 1, seed=5, max_frames=9000)
     assert simulation.measures["lines"].mean.value >= 10

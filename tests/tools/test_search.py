@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tetrace
-from support import IDS, ROOT, command, shared
+from support import IDS, ROOT, command, exhaustive_but_for, shared
 from tetrace.engine.parts.buttons import LEFT, RIGHT, START
 from tetrace.tools.search.heuristics import row_clear_stages
 from tetrace.tools.search.plans import staged
@@ -83,7 +83,7 @@ def test_a_players_limits_are_kept(limits):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("variant", IDS)
+@pytest.mark.parametrize("variant", exhaustive_but_for(IDS, "nes", "bps", "ibm", "tetris-dx"))
 def test_it_clears_ten_lines_in_every_variant(variant):
     found = tetrace.search("lines=10", variant, width=32, threads=1)
     assert sum(e.rows for e in tetrace.replay(found.movie).events if e.kind == "clear") >= 10
