@@ -1,5 +1,6 @@
 """The base of the vector environments: many games in one `Batch`."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -50,13 +51,13 @@ class BatchEnv(VectorEnv[Observation, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
 
+    @abstractmethod
     def _act(self, actions: Any) -> Info:
         """Play one step of every game. Gives what it has to add to the info."""
-        raise NotImplementedError
 
+    @abstractmethod
     def _observe(self) -> tuple[Observation, Info, Flags]:
         """The observation, the info, and which games have ended."""
-        raise NotImplementedError
 
     def _one_each(self, actions: NDArray[Any]) -> NDArray[Any]:
         if actions.shape != (self.num_envs,):
