@@ -55,6 +55,12 @@ def yardstick() -> Pass:
     return lambda: timed(FRAMES, lambda: engine.run(states, rules, buttons))
 
 
+def outcome(game: tetrace.Game) -> list[bytes]:
+    """Where play has led. Other fields differ in a batch from power-on, which counts cycles."""
+    states = stepper_of(game).states
+    return [states[name].tobytes() for name in ("frame", "score", "lines", "rng", "tiles")]
+
+
 def movie(path: Path, *, batched: bool) -> Pass:
     """A movie from power-on. Only its frames from the game's start to its end are counted."""
     loaded = tetrace.read_movie(path)
@@ -73,10 +79,7 @@ def movie(path: Path, *, batched: bool) -> Pass:
         else:
             games = [tetrace.new("nes", start="power-on") for _ in range(copies)]
             rate = timed(live, lambda: [game.run(buttons) for game in games])  # type: ignore[func-returns-value]
-        assert all(
-            stepper_of(game).states.tobytes() == stepper_of(expected).states.tobytes()
-            for game in games
-        )
+        assert all(outcome(game) == outcome(expected) for game in games)
         return rate
 
     return play
