@@ -188,6 +188,7 @@ def test_every_kept_row_is_cleared_later():
         (["maxout", "--clock", "wall"], "clock"),
         (["maxout", "--tap-rate", 0], "tap rate"),
         (["maxout", "--resume"], "must be a file"),
+        (["lines=4", RECORDS / "nes-ntsc-maxout.fm2", "--resume", "-o", "a.fm2"], "a position"),
         (["crash", "--variant", "dx"], "never crashes"),
         (["b-type", "--improve", RECORDS / "nes-ntsc-maxout.fm2", "--frame", 9], "whole movie"),
         (["maxout", "--improve", RECORDS / "nes-ntsc-b-type-19-5.fm2"], "does not meet the goal"),

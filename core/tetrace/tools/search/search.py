@@ -161,6 +161,8 @@ def search(
     given = variants.merged(settings, switches)
     if isinstance(position, Movie):
         protect(position.source)
+    if resume and not improve and isinstance(position, Movie | Game):
+        raise TetraceError("only a search from a new game can be resumed, not one from a position")
     if resume and (earlier := _earlier_result(output)):
         position, improve, level, given = earlier, True, None, {}
     if improve:
