@@ -307,7 +307,7 @@ def played_events(game, buttons):
                 "hard": now.hard_rows,
                 "fall": now.fall_rows,
                 "height": floor - board.top_row(landed, r) + now.hard_rows,
-                "hidden": int(not now.previewed),
+                "hidden": int(not now.preview),
                 "peeked": int(now.previewed and not now.preview),
                 "timeout": int(now.frame >= was.level_due),
                 "pc": int(rows and not now.rows.any()),

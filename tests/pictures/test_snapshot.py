@@ -148,7 +148,9 @@ def test_frames_before_the_pieces_run_out_can_be_drawn(tmp_path):
 
 
 def test_a_picture_that_may_not_be_exact_says_so(tmp_path):
-    trace = RECORDED / "nes-ntsc" / "cycle-level" / "ntsc-inj-level157-single.csv.xz"
+    game = tetrace.new("nes", level=157, score=999_999, board=["###....###"], pieces="IOT")
+    game.run("D .*80")  # a single that may crash, with the jitter unknown
+    tetrace.write_movie(game.movie(), trace := tmp_path / "single.csv")
     assert "not certain from frame" in command("snapshot", trace, "-o", tmp_path / "a.png").err
 
 

@@ -52,7 +52,8 @@ def test_the_record_with_an_idle_frame(at, tmp_path):
 
 def test_a_long_pause_is_kept_and_its_cost_reported(tmp_path):
     original = read(MAXOUT)
-    found = tetrace.resync(original.splice(9800, 9800, "T .*60 T"), original)
+    at = tetrace.pieces(original, lost=False)[-25].lock + 2  # between two pieces
+    found = tetrace.resync(original.splice(at, at, "T .*60 T"), original)
     assert found.edit_kept and found.frames_lost >= 50
     assert boards(found.movie, tmp_path) == boards(original, tmp_path)
 

@@ -98,9 +98,9 @@ def test_it_crashes_the_console():
 
 
 def dawdled(found, piece):
-    """The movie with 40 idle frames in the fall of one piece."""
-    at = tetrace.pieces(found.movie, lost=False)[piece].lock - 3
-    return found.movie.splice(at, at, "T .*38 T")
+    """The movie with a pause of 40 frames as one piece enters."""
+    at = tetrace.pieces(found.movie, lost=False)[piece].spawn - 1
+    return found.movie.splice(at, at + 1, "T .*39 T")
 
 
 def test_a_part_of_a_movie_is_improved_and_rejoins_the_rest(monkeypatch):
