@@ -1,5 +1,6 @@
 """The manual's examples run, print what it says they print, and its links lead somewhere."""
 
+import importlib.util
 import re
 import shlex
 import shutil
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, command
+from support import ROOT, command, needs
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: (\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -39,6 +40,8 @@ EXAMPLES = [pytest.param(p, marks=[pytest.mark.slow] * (p.name in SLOW_PAGES)) f
 @pytest.mark.parametrize("page", EXAMPLES, ids=lambda page: page.name)
 def test_examples(page, tmp_path, monkeypatch):
     blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
+    if any("import gymnasium" in text for _, _, text in blocks):
+        needs(importlib.util.find_spec("gymnasium"), "needs the gym extra")
     if any("golden/" in text for _, _, text in blocks):
         shutil.copytree(ROOT / "golden", tmp_path / "golden")
     monkeypatch.chdir(tmp_path)
