@@ -38,6 +38,7 @@ WIDER, LAST_STAGES = 3, 6
 # Few states of the randomizer deal that run, and which of them a pass meets depends on the extra
 # steps that the randomizer has taken. So the passes in turn value each step at one of these.
 BIASES = (FRAME // 16, FRAME // 32, 3 * FRAME // 32)
+MOST_STEPS = 99  # between two nodes; more only means that one has passed the LFSR's wrap
 # The softmax's exponential, which falls by 1/e in 6 frames. It is a table of whole numbers, so that
 # every processor gives the same result.
 EXP_STEP = FRAME // 8
@@ -145,7 +146,8 @@ class Beam:
         bonus, lfsr = np.zeros(len(layer.nodes), np.int64), self.stepper.machine.traits.lfsr
         if lfsr and self.staged:
             extra = self.courses[0].lfsr_steps[layer.bases[lfsr[0]]] - layer.bases["frame"]
-            bonus = BIASES[self._passes % len(BIASES)] * np.clip(extra - extra[0], -99, 99)
+            ahead = np.clip(extra - extra[0], -MOST_STEPS, MOST_STEPS)
+            bonus = BIASES[self._passes % len(BIASES)] * ahead
         return choose(layer.bases, layer.nodes, bonus, chosen)
 
     def _width(self, width: int, stage: int) -> int:
